@@ -1,0 +1,1 @@
+"""Discover, refine and merge the ways that a pile of text can be sorted."""

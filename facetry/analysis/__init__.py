@@ -1,0 +1,1 @@
+"""What any organization gets, and the numeric steps that plugins share."""

@@ -1,0 +1,1 @@
+"""The plugin contract, and the three algorithms that come with Facetry."""

@@ -1,0 +1,1 @@
+"""Files, tokens, the corpus index and encoders."""
