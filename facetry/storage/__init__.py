@@ -1,0 +1,1 @@
+"""Records in SQL and files in an object store."""

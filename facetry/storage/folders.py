@@ -1,0 +1,142 @@
+"""The ledger of stored folders, which says when each may be deleted.
+
+A folder is entered as a draft before its first byte is written. It is then held for a job, or
+kept, and in the end discarded and deleted. Files that the ledger does not know are never touched.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, delete, exists, insert, select, update
+
+from facetry.errors import Conflict, FacetryError
+from facetry.storage.columns import new_id, now
+from facetry.storage.database import Database, Transaction, after_commit
+from facetry.storage.objects import ObjectStore
+from facetry.storage.tables import folders, jobs
+
+# No upload takes this long, and no frozen worker is expected to wake after it.
+_DAY_SECONDS = 24 * 3600
+_UNWANTED = ("discarded", "deleted")
+
+
+@dataclass(frozen=True)
+class Draft:
+    id: str
+    path: Path
+
+
+class Folders:
+    def __init__(self, database: Database, objects: ObjectStore) -> None:
+        self._database = database
+        self._objects = objects
+
+    @contextmanager
+    def writing(
+        self, corpus: str, *, temporary: bool = False, job: str | None = None, claim: int = 0
+    ) -> Iterator[Draft]:
+        """A new folder to fill. Outside a job, `keep` it or hand it to a job as an input."""
+        folder = new_id("f")
+        entry = {"id": folder, "corpus": corpus, "job": job, "claim": claim, "temporary": temporary}
+        with self._database.write() as tx:
+            tx.execute(insert(folders).values(**entry, state="draft", changed_at=now()))
+        try:
+            with self._objects.writing(folder) as path:
+                yield Draft(folder, path)
+        except BaseException:
+            self.abandon([folder])
+            raise
+
+    def keep(self, tx: Transaction, folder: str) -> None:
+        self._adopt(tx, folder, "kept")
+
+    def lend(self, tx: Transaction, folder: str, job: str) -> None:
+        """Keep a folder for as long as the job runs."""
+        self._adopt(tx, folder, "held", job=job, temporary=True)
+
+    def discard(self, tx: Transaction, ids: Iterable[str]) -> None:
+        """Delete these folders once the jobs that may be reading them have ended."""
+        _move(tx, "discarded", folders.c.id.in_(list(ids)))
+
+    def discard_corpus(self, tx: Transaction, corpus: str) -> None:
+        """Delete every folder of a corpus as soon as the transaction commits."""
+        _move(tx, "discarded", folders.c.corpus == corpus)
+        after_commit(tx, lambda: self._try_to_purge(folders.c.corpus == corpus))
+
+    def abandon(self, ids: list[str]) -> None:
+        """Delete those of these folders that are still drafts, after a request that failed."""
+        with suppress(FacetryError):
+            with self._database.write() as tx:
+                _move(tx, "discarded", folders.c.id.in_(ids), folders.c.state == "draft")
+            self._purge(folders.c.id.in_(ids))
+
+    def hold(self, tx: Transaction, job: str, claim: int, root: str) -> None:
+        """Pass an attempt's drafts to the job that a user sees, whose end decides their fate."""
+        drafts = (folders.c.job == job) & (folders.c.state == "draft")
+        _move(tx, "held", drafts, folders.c.claim == claim, job=root)
+
+    def settle(self, tx: Transaction, job: str, *, succeeded: bool) -> None:
+        unsettled = (folders.c.job == job) & (folders.c.state != "kept")
+        if succeeded:
+            _move(tx, "kept", unsettled, folders.c.state == "held", ~folders.c.temporary)
+        _move(tx, "discarded", unsettled)
+
+    def purge_corpus(self, corpus: str) -> None:
+        """Delete a corpus's discarded folders now. The caller knows that no job reads them."""
+        self._purge(folders.c.corpus == corpus)
+
+    def collect(self) -> None:
+        """Delete the discarded folders that no job can be reading."""
+        reader = exists().where(
+            jobs.c.status.in_(("queued", "running")),
+            jobs.c.corpus == folders.c.corpus,
+            jobs.c.started_at <= folders.c.changed_at,
+        )
+        self._purge(folders.c.temporary | ~reader)
+
+    def collect_leftovers(self) -> None:
+        """Delete what killed uploads left, and what a fenced-out worker wrote on waking."""
+        stale = folders.c.changed_at < now() - _DAY_SECONDS
+        with self._database.write() as tx:
+            _move(tx, "discarded", folders.c.state == "draft", folders.c.job.is_(None), stale)
+            deleted = set(tx.scalars(select(folders.c.id).where(folders.c.state == "deleted")))
+        for folder in deleted.intersection(self._objects.folders()):
+            self._objects.delete(folder)
+        with self._database.write() as tx:
+            tx.execute(delete(folders).where(folders.c.state == "deleted", stale))
+
+    def states(self, ids: list[str]) -> dict[str, str]:
+        states: dict[str, str] = {}
+        with self._database.read() as tx:
+            for start in range(0, len(ids), 1000):
+                among = folders.c.id.in_(ids[start : start + 1000])
+                states.update(tx.execute(select(folders.c.id, folders.c.state).where(among)).all())
+        return states
+
+    def _adopt(self, tx: Transaction, folder: str, state: str, **values: object) -> None:
+        if not _move(tx, state, folders.c.id == folder, **values):
+            raise Conflict("corpus_deleted", "The corpus was deleted while this request was sent.")
+
+    def _try_to_purge(self, which: ColumnElement[bool]) -> None:
+        with suppress(FacetryError, OSError):  # A sweeper will finish the work.
+            self._purge(which)
+
+    def _purge(self, which: ColumnElement[bool]) -> None:
+        discarded = select(folders.c.id).where(folders.c.state == "discarded", which)
+        while True:
+            with self._database.read() as tx:
+                ids = tx.scalars(discarded.limit(1000)).all()
+            if not ids:
+                return
+            for folder in ids:
+                self._objects.delete(folder)
+            with self._database.write() as tx:
+                gone = update(folders).where(folders.c.id.in_(ids))
+                tx.execute(gone.values(state="deleted", changed_at=now()))
+
+
+def _move(tx: Transaction, state: str, *which: ColumnElement[bool], **values: object) -> int:
+    wanted = update(folders).where(folders.c.state.not_in(_UNWANTED), *which)
+    return tx.execute(wanted.values(state=state, changed_at=now(), **values)).rowcount

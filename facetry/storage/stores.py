@@ -1,0 +1,42 @@
+"""Everything that a process needs to reach the stored data."""
+
+from pathlib import Path
+
+from facetry.errors import InvalidInput
+from facetry.settings import Settings
+from facetry.storage.database import Database
+from facetry.storage.folders import Folders
+from facetry.storage.jobs import Jobs
+from facetry.storage.migrations import migrate
+from facetry.storage.objects import FolderStore, ObjectStore
+
+
+class Stores:
+    """Opening migrates the database, and refuses one from a newer release."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = open_database(settings)
+        self.objects = _open_objects(settings)
+        self.folders = Folders(self.database, self.objects)
+        self.jobs = Jobs(self.folders, settings.limits.queued_jobs)
+
+
+def open_database(settings: Settings) -> Database:
+    database = Database(settings.database_url or f"sqlite:///{settings.data / 'records.sqlite'}")
+    migrate(database)
+    return database
+
+
+def _open_objects(settings: Settings) -> ObjectStore:
+    url = settings.storage_url
+    if url.startswith("s3://"):
+        from facetry.storage.s3 import BucketStore
+
+        return BucketStore(settings)
+    directory = url.removeprefix("file://")
+    if "://" in directory:
+        raise InvalidInput(
+            "bad_setting", "FACETRY_STORAGE_URL must be s3://BUCKET/PREFIX or file:///FOLDER."
+        )
+    return FolderStore(Path(directory) if directory else settings.data / "objects")
