@@ -1,0 +1,40 @@
+"""One spelling for each person."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+_ADDRESS = re.compile(r"[^\s<>\[\]()\"',;:@][^\s<>\[\]()\",;:@]{0,99}@[\w-]+(?:\.[\w-]+)*")
+_NAME_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+def person(written: str) -> str:
+    """`Ann Lee <Ann@x.org>` is `ann@x.org`. A value with no single address stays as it is."""
+    addresses = {found.lower() for found in _ADDRESS.findall(written)} if "@" in written else ()
+    return next(iter(addresses)) if len(addresses) == 1 else " ".join(written.split())
+
+
+def name_key(name: str) -> str:
+    """The same for "Lee, Ann", "ann lee" and "Ann B. Lee"."""
+    return " ".join(sorted(_NAME_WORD.findall(name.casefold()))) or name
+
+
+class Directory:
+    """Who is meant where a header gives a name and no address, as Outlook does for colleagues."""
+
+    def __init__(self, mentions: Iterable[tuple[str, str]]) -> None:
+        self._addresses: dict[str, set[str]] = defaultdict(set)
+        self._spellings: dict[str, str] = {}
+        for name, address in mentions:
+            key = name_key(name)
+            if address:
+                self._addresses[key].add(address)
+                self._addresses[name_key(address.partition("@")[0])].add(address)
+            else:
+                self._spellings[key] = min(name, self._spellings.get(key, name))
+
+    def identify(self, name: str) -> str:
+        """Two addresses under one name may be two people, so the name then stands for itself."""
+        key = name_key(name)
+        addresses = self._addresses.get(key, ())
+        return next(iter(addresses)) if len(addresses) == 1 else self._spellings.get(key, name)
