@@ -13,6 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from facetry.text.linalg import product, transposed_product
+
 WORD_SHARES = (0.1, 0.4)
 PEOPLE_SHARES = (0.6, 0.9)
 """The paper's bounds on ξ, which keep it from running to 0 or 1."""
@@ -100,19 +102,21 @@ class Mixture:
         """log P(document, cluster), documents by clusters."""
         scores = np.log(self.prior + TINY)
         for block, topics in zip(blocks, self.topics, strict=True):
-            scores = scores + block.counts @ np.log(topics.probabilities())
+            scores = scores + product(block.counts, np.log(topics.probabilities()))
         return scores
 
     def updated(self, blocks: Sequence[Block], posterior: np.ndarray) -> Mixture:
         topics = [
-            topics.updated(block, block.counts.T @ posterior)
+            topics.updated(block, transposed_product(block.counts, posterior))
             for block, topics in zip(blocks, self.topics, strict=True)
         ]
         return Mixture(_distribution(posterior.sum(axis=0)), topics)
 
     @classmethod
     def guess(cls, blocks: Sequence[Block], posterior: np.ndarray) -> Mixture:
-        topics = [Topics.guess(block, block.counts.T @ posterior) for block in blocks]
+        topics = [
+            Topics.guess(block, transposed_product(block.counts, posterior)) for block in blocks
+        ]
         return cls(_distribution(posterior.sum(axis=0)), topics)
 
 

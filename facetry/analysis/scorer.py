@@ -51,11 +51,14 @@ class Scorer:
     def n_clusters(self) -> int:
         return len(self.weights.bias)
 
+    def features(self, corpus: Corpus) -> Features:
+        return _features(self.space, self.centre, corpus)[0]
+
     def probabilities(self, corpus: Corpus) -> np.ndarray:
         """Documents by clusters."""
         batches = corpus.batches(_batch_size(self.n_clusters))
-        features = (_features(self.space, self.centre, batch)[0] for batch in batches)
-        return np.vstack([self._chances(self.weights.support(each)) for each in features])
+        supports = (self.weights.support(self.features(batch)) for batch in batches)
+        return np.vstack([self._chances(support) for support in supports])
 
     def predict(self, corpus: Corpus) -> Prediction:
         parts = [self._predict(batch) for batch in corpus.batches(_batch_size(self.n_clusters))]
@@ -63,7 +66,7 @@ class Scorer:
 
     def evidence(self, corpus: Corpus, labels: np.ndarray) -> list[list[Term]]:
         """Each document's words and people that speak most for its label, in log odds."""
-        terms = _features(self.space, self.centre, corpus)[0].terms
+        terms = self.features(corpus).terms
         own = np.repeat(labels, np.diff(terms.indptr))
         support = terms.data * self.weights.terms[terms.indices, own] * (own >= 0)
         best = largest_cells(with_data(terms, support), N_DECIDING_TERMS)
