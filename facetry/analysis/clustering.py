@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from facetry.analysis.organization import Term
+from facetry.analysis.organization import Organization, Term
 
 if TYPE_CHECKING:
     from facetry.analysis.features import FeatureSpace
@@ -35,4 +36,5 @@ class Clustering:
     refits: bool = True
     preset: str = "default"
     memory: dict[str, Any] = field(default_factory=dict)
-    explanation: dict[str, Any] = field(default_factory=dict)
+    explain: Callable[[Organization], dict[str, Any]] | None = None
+    """Makes JSON for users from the finished organization, with its final ids and sizes."""

@@ -51,6 +51,31 @@ class Assignments:
     confidence: np.ndarray  # float32, NaN without a cluster
     reasons: np.ndarray  # uint8 Reason
 
+    @classmethod
+    def of(
+        cls, positions: np.ndarray, labels: np.ndarray, confidence: np.ndarray, reasons: np.ndarray
+    ) -> Assignments:
+        """From rows in any order."""
+        order = np.argsort(positions, kind="stable")
+        return cls(
+            positions[order].astype(np.int64),
+            labels[order].astype(np.int32),
+            np.where(labels == NO_CLUSTER, np.nan, confidence)[order].astype(np.float32),
+            reasons[order].astype(np.uint8),
+        )
+
+    @classmethod
+    def joined(cls, parts: list[Assignments]) -> Assignments:
+        return cls.of(
+            *(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0]))
+        )
+
+    def select(self, rows: np.ndarray) -> Assignments:
+        return Assignments(*(column[rows] for column in vars(self).values()))
+
+    def sizes(self, n_clusters: int) -> np.ndarray:
+        return np.bincount(self.labels[self.labels != NO_CLUSTER], minlength=n_clusters)
+
     def membership(self, positions: np.ndarray, n_clusters: int) -> sparse.csr_array:
         """Those documents by clusters. Several labels share a document's weight of 1."""
         placed = self.labels != NO_CLUSTER

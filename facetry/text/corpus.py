@@ -162,6 +162,14 @@ class Corpus:
         """Documents by terms. The vocabulary may come from any corpus."""
         return self._index.words.count(self._selection, vocabulary)
 
+    def count_passages(self, vocabulary: Vocabulary, n_passages: np.ndarray) -> sparse.csr_array:
+        """Passages by terms: each document is cut evenly into its number of consecutive rows."""
+        return self._index.words.count_passages(self._selection, vocabulary, n_passages)
+
+    def every_word(self, stem: bool = True) -> Vocabulary:
+        """All that these documents use, even stop words and numbers."""
+        return terms.commonest(self._words(stem, None), 1, len(self._index.words.words))
+
     def frequencies(self, vocabulary: Vocabulary) -> np.ndarray:
         """How many of these documents have each term."""
         words = self._index.words
@@ -193,7 +201,7 @@ class Corpus:
         for options in ({}, {"min_documents": 1}):
             if len(vocabulary := self.vocabulary(**options)) >= _FEWEST_TERMS:
                 return vocabulary
-        return terms.commonest(self._words(True, None), 1, MAX_TERMS)
+        return self.every_word()
 
     @cached_property
     def counts(self) -> sparse.csr_array:

@@ -25,9 +25,9 @@ class Encoder:
         options.intra_op_num_threads = 1  # one text for each core is faster than sharing one
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self._inputs = [declared.name for declared in self._session.get_inputs()]
-        self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        rules = tokenizers.Tokenizer.from_file(tokenizer)
+        rules.padding, rules.truncation = None, tokenizers.Truncation(_MOST_TOKENS)
+        self._tokenizer = rules.compile()
         self.size = len(self._encode_one(""))
 
     def encode(self, texts: list[str]) -> np.ndarray:
@@ -63,12 +63,13 @@ def load_encoder(name: str, folder: Path | None) -> Encoder:
     try:
         home = folder / name if folder else _from_hub(name)
         model = next(home / file for file in _MODEL_FILES if (home / file).is_file())
-        return Encoder(model, home / _TOKENIZER_FILE)
-    except Exception as error:  # the hub, the runtime and the tokenizer share no error class
+        tokenizer = (home / _TOKENIZER_FILE).resolve(strict=True)
+    except Exception as error:  # the hub passes on the errors of whichever HTTP library it uses
         source = "the encoder folder" if folder else "the model hub"
         raise Unavailable(
             "encoder_unavailable", f"The encoder {name} could not be loaded from {source}."
         ) from error
+    return Encoder(model, tokenizer)
 
 
 def _from_hub(name: str) -> Path:

@@ -1,7 +1,8 @@
 """The words (or people) of all shards as one list, and counts over any choice of documents."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from facetry.text import counting
+from facetry.text.buffers import read_only
 from facetry.text.counting import Lookup
 from facetry.text.parallel import SMALLEST_CHUNK, thread_count, thread_map
 from facetry.text.tokens import Stream, merge_words
@@ -110,6 +112,25 @@ class Lexicon:
         counts = sparse.csr_array((data, indices, indptr), (len(selection), len(vocabulary)))
         counts.has_canonical_format = True
         return counts
+
+    def count_passages(
+        self, selection: Selection, vocabulary: Vocabulary, n_passages: np.ndarray
+    ) -> sparse.csr_array:
+        """Like `count`, with each document cut evenly into so many consecutive rows."""
+        owners = np.repeat(np.arange(len(selection)), n_passages)
+        place = np.arange(len(owners)) - (np.cumsum(n_passages) - n_passages)[owners]
+        shards, rows = selection.shards[owners], np.empty(len(owners), np.int64)
+        cut = copy(self)  # shares the word list and its lookups
+        cut._streams = list(self._streams)
+        for shard in np.unique(shards):
+            own, stream = np.flatnonzero(shards == shard), self._streams[shard]
+            whole = selection.rows[owners[own], None]
+            start, size = stream.offsets[whole], stream.offsets[whole + 1] - stream.offsets[whole]
+            ends = place[own, None] + np.arange(2)
+            bounds = start + size * ends // n_passages[owners[own], None]
+            cut._streams[shard] = replace(stream, offsets=read_only(bounds.ravel()))
+            rows[own] = 2 * np.arange(len(own))
+        return cut.count(Selection(shards, rows), vocabulary)
 
     def lookup(self, vocabulary: Vocabulary) -> Lookup:
         if vocabulary in self._lookups:
