@@ -31,8 +31,8 @@ class Limits:
     assign_documents: int = 10_000
     queued_jobs: int = 1_000
     long_polls: int = 512
-    uploads: int = 32
-    """Large request bodies that one workspace may be sending to one API process at once."""
+    uploads: int = 256
+    """Like `long_polls`: how many one workspace may have open at one API process."""
 
 
 def _usable_cores() -> int:
@@ -63,8 +63,8 @@ class Settings:
     s3_secret_key: str = field(default="", repr=False)
     cache_bytes: int = 20 * GIB
 
-    api_key: str = field(default="", repr=False)
-    """A first key, for the workspace `default`."""
+    first_key: str = field(default="", repr=False)
+    """An API key for the workspace `default`."""
     client_timeout_seconds: float = 60.0
 
     threads: int = field(default_factory=_usable_cores)
@@ -72,8 +72,8 @@ class Settings:
     shard_documents: int = 25_000
     job_memory_bytes: int = field(default_factory=_most_of_memory)
     job_deadline_seconds: float = 6 * 3600.0
-    lease_seconds: float = 30.0
-    shutdown_seconds: float = 5.0
+    lease_seconds: float = 15.0
+    shutdown_seconds: float = 3.0
 
     encoders: tuple[str, ...] = (DEFAULT_ENCODER,)
     """The models that callers may name. `auto` uses the first."""

@@ -17,8 +17,8 @@ from facetry.storage.database import Database, Transaction, after_commit
 from facetry.storage.objects import ObjectStore
 from facetry.storage.tables import folders, jobs
 
-# No upload takes this long, and no frozen worker is expected to wake after it.
-_DAY_SECONDS = 24 * 3600
+# How long a deleted folder is watched, in case a frozen worker wakes and writes to it.
+_REMEMBERED_SECONDS = 7 * 24 * 3600
 _UNWANTED = ("discarded", "deleted")
 
 
@@ -29,9 +29,11 @@ class Draft:
 
 
 class Folders:
-    def __init__(self, database: Database, objects: ObjectStore) -> None:
+    def __init__(self, database: Database, objects: ObjectStore, draft_seconds: float) -> None:
         self._database = database
         self._objects = objects
+        self._draft_seconds = draft_seconds
+        self._open: set[str] = set()
 
     @contextmanager
     def writing(
@@ -42,12 +44,21 @@ class Folders:
         entry = {"id": folder, "corpus": corpus, "job": job, "claim": claim, "temporary": temporary}
         with self._database.write() as tx:
             tx.execute(insert(folders).values(**entry, state="draft", changed_at=now()))
+        self._open.add(folder)
         try:
             with self._objects.writing(folder) as path:
                 yield Draft(folder, path)
         except BaseException:
             self.abandon([folder])
             raise
+        finally:
+            self._open.remove(folder)
+
+    def renew_drafts(self) -> None:
+        """Show that this process's uploads are alive. One that falls silent is discarded."""
+        if ids := list(self._open):
+            with self._database.write() as tx:
+                _move(tx, "draft", folders.c.id.in_(ids), folders.c.state == "draft")
 
     def keep(self, tx: Transaction, folder: str) -> None:
         self._adopt(tx, folder, "kept")
@@ -72,6 +83,14 @@ class Folders:
                 _move(tx, "discarded", folders.c.id.in_(ids), folders.c.state == "draft")
             self._purge(folders.c.id.in_(ids))
 
+    def free_drafts(self, job: str, claim: int) -> None:
+        """Delete a failed attempt's files without a write to the database, which may be full."""
+        mine = (folders.c.job == job) & (folders.c.claim == claim) & (folders.c.state == "draft")
+        with self._database.read() as tx:
+            ids = tx.scalars(select(folders.c.id).where(mine)).all()
+        for folder in ids:
+            self._objects.delete(folder)
+
     def hold(self, tx: Transaction, job: str, claim: int, root: str) -> None:
         """Pass an attempt's drafts to the job that a user sees, whose end decides their fate."""
         drafts = (folders.c.job == job) & (folders.c.state == "draft")
@@ -85,10 +104,12 @@ class Folders:
 
     def purge_corpus(self, corpus: str) -> None:
         """Delete a corpus's discarded folders now. The caller knows that no job reads them."""
+        self._discard_dead_drafts()
         self._purge(folders.c.corpus == corpus)
 
     def collect(self) -> None:
-        """Delete the discarded folders that no job can be reading."""
+        """Delete what killed writers left, and the discarded folders that no job can be reading."""
+        self._discard_dead_drafts()
         reader = exists().where(
             jobs.c.status.in_(("queued", "running")),
             jobs.c.corpus == folders.c.corpus,
@@ -96,11 +117,10 @@ class Folders:
         )
         self._purge(folders.c.temporary | ~reader)
 
-    def collect_leftovers(self) -> None:
-        """Delete what killed uploads left, and what a fenced-out worker wrote on waking."""
-        stale = folders.c.changed_at < now() - _DAY_SECONDS
-        with self._database.write() as tx:
-            _move(tx, "discarded", folders.c.state == "draft", folders.c.job.is_(None), stale)
+    def collect_late_writes(self) -> None:
+        """Delete again any deleted folder that a fenced-out worker has written to since."""
+        stale = folders.c.changed_at < now() - _REMEMBERED_SECONDS
+        with self._database.read() as tx:
             deleted = set(tx.scalars(select(folders.c.id).where(folders.c.state == "deleted")))
         for folder in deleted.intersection(self._objects.folders()):
             self._objects.delete(folder)
@@ -115,9 +135,21 @@ class Folders:
                 states.update(tx.execute(select(folders.c.id, folders.c.state).where(among)).all())
         return states
 
+    def _discard_dead_drafts(self) -> None:
+        attempt = exists().where(
+            jobs.c.id == folders.c.job, jobs.c.claims == folders.c.claim, jobs.c.status == "running"
+        )
+        upload = folders.c.job.is_(None) & (folders.c.changed_at > now() - self._draft_seconds)
+        dead = (folders.c.state == "draft") & ~attempt & ~upload
+        with self._database.read() as tx:
+            if not tx.scalar(select(folders.c.id).where(dead).limit(1)):
+                return
+        with self._database.write() as tx:
+            _move(tx, "discarded", dead, temporary=True)
+
     def _adopt(self, tx: Transaction, folder: str, state: str, **values: object) -> None:
         if not _move(tx, state, folders.c.id == folder, **values):
-            raise Conflict("corpus_deleted", "The corpus was deleted while this request was sent.")
+            raise Conflict("corpus_deleted", "The corpus was deleted during this request.")
 
     def _try_to_purge(self, which: ColumnElement[bool]) -> None:
         with suppress(FacetryError, OSError):  # A sweeper will finish the work.

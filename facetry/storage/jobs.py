@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, exists, func, insert, select, update
 
 from facetry.errors import TooManyRequests
-from facetry.storage import counters
+from facetry.storage import counters, replies
 from facetry.storage.columns import new_id, now
 from facetry.storage.database import Transaction, after_commit
 from facetry.storage.folders import Folders
@@ -117,7 +117,7 @@ class Jobs:
     def endings(self, tx: Transaction, after: int) -> Sequence[Any]:
         """The `id`, `workspace` and `finish_number` of all jobs that ended after a given one."""
         query = select(jobs.c.id, jobs.c.workspace, jobs.c.finish_number)
-        return tx.execute(query.where(jobs.c.finish_number > after)).all()
+        return tx.execute(query.where(jobs.c.finish_number > after).order_by("finish_number")).all()
 
     def last_finish_number(self, tx: Transaction) -> int:
         return tx.scalar(select(func.max(jobs.c.finish_number))) or 0
@@ -135,6 +135,7 @@ class Jobs:
         for job in find(tx, select(jobs).where(IS_UNFINISHED, _IS_PUBLIC, jobs.c.corpus == corpus)):
             self._close(tx, job, "cancelled")
         self._folders.discard_corpus(tx, corpus)
+        replies.forget_bodies(tx, corpus)
 
     def end(self, tx: Transaction, job: Job, status: str, **columns: Any) -> None:
         """End an unfinished job, and announce those that were waiting for it."""

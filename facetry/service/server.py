@@ -1,0 +1,95 @@
+"""The API under gunicorn: one process, with a thread for each request in hand."""
+
+import logging
+import os
+import resource
+import socket
+import struct
+import time
+from contextlib import suppress
+from typing import Any
+
+from gunicorn import util
+from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
+from gunicorn.workers.gthread import ThreadWorker
+
+from facetry.errors import Unavailable
+from facetry.settings import Settings
+from facetry.workers.background import in_thread
+from facetry.workers.pool import thread_limits
+
+# Threads are made on demand. A waiting one costs some kilobytes and no database connection.
+_THREADS = 4096
+# Longer than clients keep an idle connection, so that they never reuse one as it closes.
+_KEEP_ALIVE_SECONDS = 75
+
+
+class _Worker(ThreadWorker):
+    def handle(self, conn: Any) -> Any:
+        seconds, fraction = divmod(self.app.settings.client_timeout_seconds, 1)
+        timeout = struct.pack("ll", int(seconds), int(fraction * 1e6))
+        with suppress(OSError):
+            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+                conn.sock.setsockopt(socket.SOL_SOCKET, option, timeout)
+        outcome = super().handle(conn)
+        if outcome is False:
+            # gunicorn would wait for the peer's goodbye in the one thread that accepts.
+            with suppress(OSError):
+                util.close_graceful(conn.sock.dup())
+                conn.sock.shutdown(socket.SHUT_RD)
+        return outcome
+
+    def handle_exit(self, sig: int, frame: Any) -> None:
+        super().handle_exit(sig, frame)
+        if app := getattr(self, "wsgi", None):
+            in_thread(app.extensions["watcher"].close)
+
+    def run(self) -> None:
+        super().run()
+        os._exit(0)  # Python would wait for the threads of clients that have stalled.
+
+    def handle_quit(self, sig: int, frame: Any) -> None:
+        os._exit(0)
+
+
+class _Logger(Logger):
+    def setup(self, cfg: Any) -> None:
+        self.loglevel = logging.WARNING
+        self.error_log.propagate = True
+
+
+class Server(BaseApplication):
+    def __init__(self, settings: Settings, listener: socket.socket) -> None:
+        self.settings = settings
+        self._descriptor = listener.detach()
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self._descriptor}",
+            "worker_class": _Worker,
+            "logger_class": _Logger,
+            "threads": _THREADS,
+            "worker_connections": 2 * _THREADS,
+            "keepalive": _KEEP_ALIVE_SECONDS,
+            "timeout": 120,
+            "graceful_timeout": max(round(self.settings.shutdown_seconds), 1),
+            "limit_request_line": 8190,
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        """Runs after the fork, which threads and database connections would not survive."""
+        _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 1 << 16), most_files))
+        os.environ.update(thread_limits(1))
+        from facetry.service.app import create_app
+
+        while True:  # A worker that fails to boot would stop the server for good.
+            with suppress(Unavailable):
+                return create_app(self.settings)
+            time.sleep(1)
