@@ -1,0 +1,7 @@
+"""One feedback engine for every organization, wherever it came from."""
+
+from facetry.analysis.feedback.checks import check_feedback
+from facetry.analysis.feedback.lists import apply_to_lists
+from facetry.analysis.feedback.memory import bind, forget
+
+__all__ = ["apply_to_lists", "bind", "check_feedback", "forget"]

@@ -1,0 +1,69 @@
+"""The simple start: move only the documents that the feedback gives a reason to move.
+
+Each document's present cluster gets whatever bonus makes it the model's choice. So with no
+feedback nothing moves, even in an organization that this model would never have found.
+"""
+
+import numpy as np
+
+from facetry.analysis.feedback.bayes import bayes_scores, margins
+from facetry.analysis.feedback.evidence import Evidence
+from facetry.analysis.logistic import Features
+from facetry.text.linalg import indicator, product, transposed_product
+
+# These three are in units of the median document's margin.
+INERTIA = 0.1
+KEYWORD_PUSH = 0.8
+LOOKALIKE_PUSH = 1.5
+MOST_STEPS = 4
+# Fewer moves than this share of the documents change the model too little for another step.
+SETTLED = 0.005
+
+
+def nudge(
+    features: Features, before: np.ndarray, start: np.ndarray, evidence: Evidence
+) -> np.ndarray:
+    """New labels, from those `before` the round's verdicts and those to `start` from.
+
+    In both, -1 is a document that has no cluster.
+    """
+    n_clusters, clamps = evidence.n_clusters, evidence.clamps()
+    scores = bayes_scores(features, indicator(before, n_clusters))
+    unit = np.median(margins(scores))
+    extra = unit * KEYWORD_PUSH * evidence.pushes()
+    extra += unit * LOOKALIKE_PUSH * _lookalikes(features, evidence, scores.argmax(axis=1))
+
+    empty = np.bincount(before[before >= 0], minlength=n_clusters) == 0
+    scores[:, empty] = scores.min()
+    best = scores.max(axis=1)
+    stay = np.flatnonzero((before >= 0) & (before == start))
+    extra[stay, before[stay]] += best[stay] - scores[stay, before[stay]] + INERTIA * unit
+    # An empty cluster has no words yet. It takes the documents that its evidence clearly reaches.
+    scores[:, empty] = (best - np.minimum(margins(scores), unit) - 1e-3)[:, None]
+
+    fitted, labels = before, clamps.posterior(scores + extra).argmax(axis=1)
+    labels = np.where((start >= 0) & (start != before), start, labels)
+    for _ in range(MOST_STEPS):
+        sizes = np.bincount(labels, minlength=n_clusters)
+        gained = np.bincount(labels[labels != fitted], minlength=n_clusters)
+        if gained.sum() < SETTLED * len(labels) and not gained[empty].any():
+            break
+        fitted, scores = labels, bayes_scores(features, indicator(labels, n_clusters))
+        scores[:, sizes == 0] = scores.min() - unit
+        labels = clamps.posterior(scores + extra).argmax(axis=1)
+    return labels
+
+
+def _lookalikes(features: Features, evidence: Evidence, predicted: np.ndarray) -> np.ndarray:
+    """Documents by clusters: likeness to judged documents that the model had wrong."""
+    judged = evidence.select(evidence.of_document)
+    wrong = judged.select(judged.agreement(predicted) < 1)
+    if not len(wrong):
+        return np.zeros((len(predicted), evidence.n_clusters), np.float32)
+    rows = wrong.judged_rows
+    errors = -indicator(predicted[rows], evidence.n_clusters).toarray()
+    errors[np.arange(len(rows)), wrong.labels] += wrong.belongs
+    terms = features.terms[rows]
+    # Corrections that resemble each other share one push, so that many do not swamp the model.
+    overlap = product(terms, transposed_product(terms, np.ones(len(rows))))
+    return product(features.terms, transposed_product(terms, errors / (1 + overlap[:, None])))
