@@ -12,8 +12,8 @@ from pyarrow import csv as arrow_csv
 
 from facetry.text.readers.columns import fold
 from facetry.text.readers.decoding import NOT_TEXT, LineTooLong, line_blocks, split_lines
-from facetry.text.readers.header import SAMPLE_ROWS, Row, find_header, is_blank, to_records
-from facetry.text.readers.source import Chunk, Source, chunked, document_too_large, malformed
+from facetry.text.readers.header import SAMPLE_ROWS, Header, Row, find_header, is_blank, to_chunks
+from facetry.text.readers.source import Chunk, Source, document_too_large, malformed
 
 _DELIMITERS = ",;\t|"
 _EXCEL_HINT = re.compile(rb'"?sep=([,;\t|])"?[,;]*(\r\n|\r|\n)')
@@ -29,12 +29,10 @@ def read_delimited(source: Source) -> Iterator[Chunk]:
         if not sample:
             return
         header = find_header(sample, source)
-        names = header.names
-        rows.width = len(names)
-        yield from chunked(to_records(sample[header.length :], names), "row")
-        if len(names) > 1:
-            yield from rows.regular_chunks(names)
-        yield from chunked(to_records(rows, names), "row")
+        yield from to_chunks(sample[header.length :], header)
+        if len(header.names) > 1:
+            yield from rows.regular_chunks(header)
+        yield from to_chunks(rows, header)
     except LineTooLong:
         raise document_too_large(f"row {rows.number + 1}", source.limits) from None
 
@@ -52,8 +50,9 @@ def choose_delimiter(block: bytes, source: Source) -> str | None:
         if not rows:
             continue
         named = next((row for row in rows if wanted <= set(map(fold, row))), None)
-        if named is not None and len(named) == 1 and not any(map(text.startswith, "#")):
-            if named is rows[0] or all(len(row) == 1 for row in rows[: rows.index(named)]):
+        if named is not None and len(named) == 1:
+            # The whole line is the name. Under a wider header, it is just a short row of data.
+            if all(len(row) == 1 or row[0].startswith("#") for row in rows[: rows.index(named)]):
                 return None
             named = None
         widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -72,7 +71,6 @@ class _RowReader:
 
     def __init__(self, source: Source) -> None:
         self.number = 0
-        self.width = 0
         self._source = source
         self._blocks = line_blocks(source)
         self._lines: deque[bytes] = deque()
@@ -92,28 +90,28 @@ class _RowReader:
             self._spaced = first.count(delimiter + b" ") == first.count(delimiter) > 0
         return list(islice(self, SAMPLE_ROWS))
 
-    def regular_chunks(self, names: list[str]) -> Iterator[Chunk]:
+    def regular_chunks(self, header: Header) -> Iterator[Chunk]:
         """Parse whole blocks for as long as they are regular, and leave the rest unread."""
         assert self._delimiter
         rest = b"".join(self._lines)
         self._lines.clear()
         for following in chain(self._blocks, [b""]):
             end = 0 if self._spaced else _end_of_regular_rows(rest, self._delimiter)
-            columns = _parse(memoryview(rest)[:end], self._delimiter, names) if end else None
+            columns = _parse(memoryview(rest)[:end], self._delimiter, header.names) if end else None
             if columns is None and rest:
                 self._lines.extend(split_lines(rest + following))
                 return
             if columns:
-                yield self._to_chunk(columns, names)
+                yield self._to_chunk(columns, header)
             rest = rest[end:] + following
         self._lines.extend(split_lines(rest))
 
-    def _to_chunk(self, columns: list[list[str]], names: list[str]) -> Chunk:
+    def _to_chunk(self, columns: list[list[str]], header: Header) -> Chunk:
         rows = list(zip(*columns, strict=True))
         kept = [at for at, row in enumerate(rows) if row[0].strip() or not is_blank(row)]
         self._source.count_blank(len(rows) - len(kept))
         first, self.number = self.number + 1, self.number + len(rows)
-        records = [dict(zip(names, rows[at], strict=True)) for at in kept]
+        records = [header.record(rows[at]) for at in kept]
         return Chunk(records, [first + at for at in kept], "row")
 
     def __iter__(self) -> Iterator[Row]:

@@ -9,7 +9,7 @@ _KNOWN = {
     "csv": (".csv", "text/csv application/csv text/x-csv text/comma-separated-values"),
     "tsv": (".tsv .tab", "text/tab-separated-values text/tsv"),
     "xlsx": (
-        ".xlsx .xlsm .xlsb .xls .ods",
+        ".xlsx .xlsm .xls .ods",
         "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
         " application/vnd.ms-excel application/vnd.oasis.opendocument.spreadsheet",
     ),

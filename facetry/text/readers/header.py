@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import Any
 
 from facetry.text.readers.columns import fold, unique_names
@@ -17,35 +16,51 @@ SAMPLE_ROWS = 100
 # Titles and notes take a cell or a few; a row with this many is part of the table.
 _TABLE_CELLS = 4
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _SURVEY_SUBHEADS = {"response", "open-ended response"}
 
 
-@dataclass
 class Header:
-    names: list[str]
-    # How many rows of the sample come before the first document.
-    length: int
+    """`length` is how many rows of the sample come before the first document."""
+
+    def __init__(self, written: list[str], length: int) -> None:
+        self.names = unique_names(written)
+        self.length = length
+        self._unnamed = [name for name, cell in zip(self.names, written, strict=True) if not cell]
+
+    def record(self, cells: Sequence[Any]) -> Record:
+        record = dict(zip(self.names, cells, strict=False))
+        # Margins and trailing delimiters make columns that have neither name nor content.
+        for name in self._unnamed:
+            if record.get(name) == "":
+                del record[name]
+        return record
 
 
 def read_table(rows: Iterable[Row], source: Source) -> Iterator[Chunk]:
-    """Records from rows that are not blank."""
+    """Records from a sheet's rows that are not blank. A cell may stand right of any header."""
     rows = iter(rows)
     sample = list(islice(rows, SAMPLE_ROWS))
     if sample:
         header = find_header(sample, source)
-        yield from chunked(to_records(chain(sample[header.length :], rows), header.names), "row")
+        yield from to_chunks(chain(sample[header.length :], rows), header, ragged=True)
 
 
-def to_records(rows: Iterable[Row], names: list[str]) -> Iterator[tuple[int, Record, int]]:
-    for number, cells in rows:
-        if len(cells) > len(names) and not is_blank(cells[len(names) :]):
-            raise malformed(
-                f"row {number}",
-                f"it has {len(cells)} cells, and the header has {len(names)}. "
-                "A cell that holds the delimiter must be in double quotes",
-            )
-        size = sum(len(cell) for cell in cells if isinstance(cell, str))
-        yield number, dict(zip(names, cells, strict=False)), size
+def to_chunks(rows: Iterable[Row], header: Header, ragged: bool = False) -> Iterator[Chunk]:
+    def sized(number: int, cells: Sequence[Any]) -> tuple[int, Record, int]:
+        record, width = header.record(cells), len(header.names)
+        if len(cells) > width and not is_blank(cells[width:]):
+            if not ragged:
+                raise malformed(
+                    f"row {number}",
+                    f"it has {len(cells)} cells, and the header has {width}. "
+                    "A cell that holds the delimiter must be in double quotes",
+                )
+            beyond = enumerate(cells[width:], width + 1)
+            record.update((f"column {at}", cell) for at, cell in beyond if cell != "")
+        return number, record, sum(len(cell) for cell in cells if isinstance(cell, str))
+
+    return chunked(starmap(sized, rows), "row")
 
 
 def is_blank(cells: Sequence[Any]) -> bool:
@@ -65,13 +80,13 @@ def find_header(sample: list[Row], source: Source) -> Header:
         )
     if not has_header:
         source.notice("The table has no header, so its columns are named by their number")
-        return Header(unique_names([""] * max(map(len, rows))), at)
+        return Header([""] * max(map(len, rows)), at)
     names, extra = _with_survey_rows(rows[at], rows[at + 1 : at + 3])
     if extra:
         source.notice(f"{counted(extra, 'more header row')} left out after row {sample[at][0]}")
     elif len(names) == 1 and len(names[0].split()) > _TABLE_CELLS:
         source.notice(f"Row {sample[at][0]} was read as the header, not as a document")
-    return Header(unique_names(names), at + 1 + extra)
+    return Header(names, at + 1 + extra)
 
 
 def _spell(cell: Any) -> str:
@@ -107,14 +122,25 @@ def _first_table_row(rows: list[list[str]]) -> int:
 def _is_note(row: list[str], below: list[list[str]]) -> bool:
     """A line such as "Exported:, 3 May" can be as wide as the table under it."""
     cells = [cell for cell in row if cell]
-    if len(cells) >= _TABLE_CELLS or len(below) < 2:
+    if len(cells) >= _TABLE_CELLS or len(below) < 2 or _with_survey_rows(row, below[:2])[1]:
         return False
     if cells[0].startswith("#") and len(cells[0].split()) > 2:
         return True
-    return any(
-        _heads_numbers(later, below[at + 1 :]) and sum(map(bool, later)) >= len(cells)
-        for at, later in enumerate(below[:_TABLE_CELLS])
-    ) and not _heads_numbers(row, below[:2])
+    dated = _YEAR.search(" ".join(cells)) is not None
+    for at, later in enumerate(below[:_TABLE_CELLS]):
+        width = sum(map(bool, later))
+        if width < len(cells) or not are_labels(later) or _is_captioned(later):
+            continue
+        if any(map(_is_captioned, [row, *below[:at]])):
+            return True
+        if (dated or width > len(cells)) and _heads_numbers(later, below[at + 1 :]):
+            return not _heads_numbers(row, below[:2])
+    return False
+
+
+def _is_captioned(row: list[str]) -> bool:
+    cells = [cell for cell in row if cell]
+    return len(cells) == 2 and cells[0].endswith(":") and not cells[1].endswith((":", "?"))
 
 
 def _heads_numbers(row: list[str], below: list[list[str]]) -> bool:
@@ -164,7 +190,7 @@ def _with_survey_rows(names: list[str], below: list[list[str]]) -> tuple[list[st
     if not below:
         return names, 0
     # Qualtrics: short codes, then the questions, then (in CSV) its own ids.
-    if below[-1][0].startswith('{"ImportId"'):
+    if any(cell.startswith('{"ImportId"') for cell in below[-1]):
         return names, len(below)
     if (names[0], below[0][0]) == ("StartDate", "Start Date"):
         return names, 1

@@ -57,7 +57,7 @@ class Layout:
         row = {name: fields.get(name) for name in self.columns if name != self.vector}
         if self.id is not None:
             row[self.id] = document_id
-        if self.text and all(row.get(name) is None for name in self.text):
+        if len(self.text) == 1 or all(row.get(name) is None for name in self.text):
             row[self.text[0]] = text
         return row
 

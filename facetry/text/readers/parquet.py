@@ -12,8 +12,8 @@ from facetry.text.readers.source import (
     BLOCK_BYTES,
     Chunk,
     Source,
+    refusing_damage,
     too_many_documents,
-    unreadable,
 )
 
 # Parquet stores a repeated text once, so its size on disk says little about a batch's in memory.
@@ -21,12 +21,10 @@ _MOST_ROWS = 256
 
 
 def read_parquet(source: Source) -> Iterator[Chunk]:
-    with source.open_seekable() as stream:
-        try:
-            file = pq.ParquetFile(stream, buffer_size=BLOCK_BYTES, pre_buffer=False)
-            yield from _chunks(file, source)
-        except (pa.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
-            raise unreadable(f"The file cannot be read as Parquet: {error}") from None
+    faults = (pa.ArrowException, OverflowError)
+    with source.open_seekable() as stream, refusing_damage("Parquet", *faults):
+        file = pq.ParquetFile(stream, buffer_size=BLOCK_BYTES, pre_buffer=False)
+        yield from _chunks(file, source)
 
 
 def _chunks(file: pq.ParquetFile, source: Source) -> Iterator[Chunk]:

@@ -5,6 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 _ADDRESS = re.compile(r"[^\s<>\[\]()\"',;:@][^\s<>\[\]()\",;:@]{0,99}@[\w-]+(?:\.[\w-]+)*")
+_GROUP_NAME = re.compile(r"^[\w -]+:")
+_BETWEEN_COMMAS = re.compile(r'(?:"[^"]*"|<[^<>]*>|\([^()]*\)|[^,;])+')
+_BETWEEN_SEMICOLONS = re.compile(r"[^;]+")
+_AROUND_NAME = re.compile(r"""<[^<>]*>|\[[^\[\]]*\]|["()]|(?<!\w)'|'(?!\w)""")
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -12,6 +16,25 @@ def person(written: str) -> str:
     """`Ann Lee <Ann@x.org>` is `ann@x.org`. A value with no single address stays as it is."""
     addresses = {found.lower() for found in _ADDRESS.findall(written)} if "@" in written else ()
     return next(iter(addresses)) if len(addresses) == 1 else " ".join(written.split())
+
+
+def mentions(header: str) -> list[tuple[str, str]]:
+    """Each (name, address) in a From, To or Cc header. Either may be empty.
+
+    `email.utils.getaddresses` drops or splits what Outlook writes: "Lee, Ann; Bo Chan".
+    """
+    header = _GROUP_NAME.sub("", header)
+    entry = _BETWEEN_SEMICOLONS if ";" in header and "@" not in header else _BETWEEN_COMMAS
+    found: list[tuple[str, str]] = []
+    for written in entry.findall(header):
+        addresses = _ADDRESS.findall(written)
+        name = _AROUND_NAME.sub("", _ADDRESS.sub("", written)).strip(" ,")
+        surname_before = found and not found[-1][1] and " " not in found[-1][0]
+        if name and surname_before and '"' not in written and len(name.split()) <= 2:
+            name = f"{found.pop()[0]}, {name}"
+        if name or addresses:
+            found.append((name, addresses[-1].lower() if addresses else ""))
+    return found
 
 
 def name_key(name: str) -> str:

@@ -29,8 +29,8 @@ def _is_table(source: Source) -> bool:
 def _lines(source: Source) -> Iterator[tuple[int, Record, int]]:
     for first, lines in numbered_lines(source):
         for number, line in enumerate(lines, first):
-            text = decode_line(line, number).rstrip("\r\n\x1a")
-            if text.strip():
+            text = decode_line(line, number).rstrip("\r\n\x1a").strip()
+            if text:
                 yield number, {"text": text}, len(line)
             else:
                 source.count_blank()

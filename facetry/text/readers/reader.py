@@ -10,17 +10,26 @@ import pyarrow as pa
 
 from facetry.errors import InvalidInput
 from facetry.settings import Limits
+from facetry.text.readers.archives import read_archive
 from facetry.text.readers.columns import Columns, listed
 from facetry.text.readers.decoding import check_encoding
 from facetry.text.readers.documents import to_batch
 from facetry.text.readers.ids import SeenIds
+from facetry.text.readers.mail import read_eml, read_mbox
 from facetry.text.readers.options import Layout, ReadOptions
 from facetry.text.readers.plain import read_plain
 from facetry.text.readers.roles import SAMPLE_RECORDS, assign_roles, choose_text, require_named
 from facetry.text.readers.source import BLOCK_BYTES, Chunk, Source, counted, too_many_documents
 from facetry.text.readers.tables import TABLE_READERS
 
-_READERS = {**TABLE_READERS, "txt": read_plain}
+_READERS = {
+    **TABLE_READERS,
+    "txt": read_plain,
+    "mbox": read_mbox,
+    "eml": read_eml,
+    "zip": read_archive,
+    "tar": read_archive,
+}
 # A batch ends with the chunk that takes it past this size.
 BATCH_BYTES = 4 << 20
 
@@ -76,8 +85,7 @@ class DocumentReader:
                 and len(given := batch["vector"].drop_null())
             ):
                 layout = replace(layout, vector_size=len(given[0]))
-            # An append may take its text from other columns; the corpus keeps its own.
-            self.layout = replace(layout, text=self._earlier.text or layout.text)
+            self.layout = _continued(self._earlier, layout)
             yield batch
 
     def _with_text(self, text: tuple[str, ...]) -> Layout:
@@ -127,6 +135,13 @@ def take_opening(chunks: Iterator[Chunk], records: int) -> list[Chunk]:
         if records <= 0 or len(opening) * BLOCK_BYTES >= BATCH_BYTES:
             break
     return opening
+
+
+def _continued(earlier: Layout, layout: Layout) -> Layout:
+    """An append may take its ids and text from other columns; the corpus keeps its own."""
+    kept = replace(layout, text=earlier.text or layout.text, id=earlier.id or layout.id)
+    stand_ins = layout.held_apart - kept.held_apart - set(earlier.columns)
+    return replace(kept, columns=tuple(n for n in layout.columns if n not in stand_ins))
 
 
 def _merged(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -1,10 +1,12 @@
 """A file that is being read: its bytes within the limits, and the records that come out of it."""
 
+import errno
+import os
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -18,6 +20,8 @@ from facetry.text.readers.options import ReadOptions, Record
 BLOCK_BYTES = 1 << 20
 # Bounds a chunk of very short records, whose Python objects outweigh their bytes.
 CHUNK_RECORDS = 10_000
+# Unpacks to 16 MB at most, and shows how well a gzip file is packed.
+_PROBE_BYTES = 1 << 14
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -64,6 +68,7 @@ class Source:
             if not isinstance(stream, igzip.IGzipFile):
                 yield stream
                 return
+            self._refuse_bomb()
             with tempfile.TemporaryFile() as unpacked:
                 while block := stream.read(BLOCK_BYTES):
                     self.check_size(unpacked.tell() + len(block))
@@ -73,6 +78,7 @@ class Source:
 
     def blocks(self) -> Iterator[bytes]:
         """The unpacked bytes. The next block is inflated while the caller parses this one."""
+        self._refuse_bomb()
         with self.open() as stream, ThreadPoolExecutor(1) as ahead:
             block = stream.read(BLOCK_BYTES)
             while len(block) == BLOCK_BYTES:
@@ -83,6 +89,21 @@ class Source:
             if block:
                 self.count_bytes(len(block))
                 yield block
+
+    def _refuse_bomb(self) -> None:
+        """Measure a gzip file first if it may unpack past the limit: parsing is far slower."""
+        with self.opener() as raw:
+            opening = raw.read(_PROBE_BYTES)
+            size = raw.seek(0, os.SEEK_END)
+        if not opening.startswith(_GZIP_MAGIC):
+            return
+        with suppress(isal_zlib.error):
+            ratio = len(isal_zlib.decompressobj(31).decompress(opening)) / len(opening)
+            if 2 * ratio * size <= self.limits.upload_bytes:
+                return
+        with self.open() as stream:
+            while stream.read(BLOCK_BYTES):
+                self.check_size(stream.tell())
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:
@@ -132,6 +153,18 @@ def counted(number: int, noun: str) -> str:
 
 def unreadable(detail: str) -> InvalidInput:
     return InvalidInput("unreadable_file", detail)
+
+
+@contextmanager
+def refusing_damage(kind: str, *faults: type[Exception]) -> Iterator[None]:
+    """Turns what a library raises for a damaged file into a message. A full disk is our fault."""
+    try:
+        yield
+    except (OSError, EOFError, UnicodeDecodeError, *faults) as error:
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
+        reason = str(error).rstrip(".") or "it is cut short"
+        raise unreadable(f"The file cannot be read as {kind}: {reason}.") from None
 
 
 def malformed(place: str, fault: str) -> InvalidInput:

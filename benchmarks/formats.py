@@ -1,0 +1,182 @@
+"""Time and peak memory of reading and of exporting every format.
+
+    python -m benchmarks.formats [--documents 100000] [--json OUT.json]
+
+The texts are random words, about 600 bytes each. Every figure comes from a fresh process, and is
+taken at half the size too: memory that does not grow with the file is the same at both.
+"""
+
+import argparse
+import csv
+import gzip
+import io
+import json
+import multiprocessing
+import random
+import tarfile
+import tempfile
+import threading
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import psutil
+import pyarrow as pa
+
+from facetry.settings import Limits
+from facetry.text.exports import MEDIA_TYPES, export_rows
+from facetry.text.readers import DocumentReader, ReadOptions, detect_format
+
+COLUMNS = ["id", "text", "folder", "stars"]
+BATCH_ROWS = 2_000
+Row = dict[str, Any]
+
+
+def rows(count: int) -> Iterator[Row]:
+    rng = random.Random(0)
+    words = ["".join(rng.choices("etaoinshrdlué", k=rng.randint(2, 8))) for _ in range(5_000)]
+    sentences = [" ".join(rng.choices(words, k=10)) + rng.choice(".,") for _ in range(5_000)]
+    for n in range(count):
+        text = " ".join(rng.choices(sentences, k=9))
+        yield {"id": f"d{n}", "text": text, "folder": f"f{n % 20}", "stars": n % 5}
+
+
+def export(format: str, count: int, path: Path) -> None:
+    remaining = rows(count)
+    batches = iter(lambda: list(islice(remaining, BATCH_ROWS)), [])
+    with gzip.open(path, "wb", 1) if path.suffix == ".gz" else path.open("wb") as out:
+        out.writelines(export_rows(format, COLUMNS, batches))
+
+
+def write_tsv(count: int, path: Path) -> None:
+    with path.open("w", encoding="utf-16", newline="") as out:
+        writer = csv.DictWriter(out, COLUMNS, delimiter="\t")
+        writer.writeheader()
+        writer.writerows(rows(count))
+
+
+def write_json(count: int, path: Path) -> None:
+    path.write_text(json.dumps({"documents": list(rows(count))}))
+
+
+def write_lines(count: int, path: Path) -> None:
+    path.write_text("".join(row["text"] + "\n" for row in rows(count)), "utf-8")
+
+
+def as_mail(row: Row) -> str:
+    return (
+        f"From: Ann Lee <ann{row['stars']}@example.org>\nTo: bo@example.org, cy@example.org\n"
+        f"Subject: Re: {row['id']}\nDate: Fri, 03 May 2024 10:00:00 +0000\n"
+        f"Content-Type: text/plain; charset=utf-8\n\n{row['text']}\n\n> Quoted\n"
+    )
+
+
+def write_mbox(count: int, path: Path) -> None:
+    separator = "From ann Fri May  3 10:00:00 2024\n"
+    path.write_text("".join(f"{separator}{as_mail(row)}\n" for row in rows(count)), "utf-8")
+
+
+def write_zip(suffix: str, render: Callable[[Row], str], count: int, path: Path) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for row in rows(count):
+            archive.writestr(f"{row['folder']}/{row['id']}{suffix}", render(row))
+
+
+def write_tar(count: int, path: Path) -> None:
+    with tarfile.open(path, "w:gz", compresslevel=1) as archive:
+        for row in rows(count):
+            text = row["text"].encode()
+            member = tarfile.TarInfo(f"{row['folder']}/{row['id']}.txt")
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text))
+
+
+# The other formats are read from the files that the exports have made.
+WRITERS: dict[str, Callable[[int, Path], None]] = {
+    "jsonl.gz": partial(export, "jsonl"),
+    "utf-16.tsv": write_tsv,
+    "json": write_json,
+    "txt": write_lines,
+    "mbox": write_mbox,
+    "eml.zip": partial(write_zip, ".eml", as_mail),
+    "html.zip": partial(write_zip, ".html", lambda row: f"<html><p>{row['text']}</p></html>"),
+    "txt.tar.gz": write_tar,
+}
+
+
+def read(count: int, path: Path) -> None:
+    reader = DocumentReader(path, ReadOptions(detect_format(path.name, None)), Limits())
+    found = sum(map(len, reader))
+    if found != count:
+        raise SystemExit(f"{path.name}: read {found} documents of {count}")
+
+
+def watched(work: Callable[[int, Path], None], count: int, path: Path) -> tuple[float, float]:
+    """Seconds, and the peak of resident megabytes above what the imports took."""
+    pa.array(["Arrow loads more of itself at its first use"])
+    process, done = psutil.Process(), threading.Event()
+    sizes = [process.memory_info().rss]
+
+    def watch() -> None:
+        while not done.wait(0.01):
+            sizes.append(process.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    start = time.perf_counter()
+    work(count, path)
+    seconds = time.perf_counter() - start
+    done.set()
+    return seconds, (max(*sizes, process.memory_info().rss) - sizes[0]) / 1e6
+
+
+def measure(action: str, work: Callable[[int, Path], None], files: dict[int, Path]) -> Row:
+    figures = []
+    for count, path in files.items():
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            figures.append(fresh.submit(watched, work, count, path).result())
+    (_, half_peak), (seconds, peak) = figures
+    return {
+        "action": action,
+        "format": path.name.partition(".")[2],
+        "documents": count,
+        "file_mb": round(path.stat().st_size / 1e6, 1),
+        "seconds": round(seconds, 2),
+        "peak_mb": round(peak),
+        "peak_mb_at_half": round(half_peak),
+    }
+
+
+def run(documents: int) -> Iterator[Row]:
+    for name in [*MEDIA_TYPES, *WRITERS]:
+        with tempfile.TemporaryDirectory() as folder:
+            files = {n: Path(folder, f"{n}.{name}") for n in (documents // 2, documents)}
+            if name in MEDIA_TYPES:
+                yield measure("export", partial(export, name), files)
+            else:
+                for count, path in files.items():
+                    WRITERS[name](count, path)
+            yield measure("read", read, files)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--documents", type=int, default=100_000)
+    parser.add_argument("--json", type=Path, help="also write the figures to this file")
+    arguments = parser.parse_args()
+    print("| action | format | documents | file, MB | seconds | peak, MB | peak at half, MB |")
+    print("| --- " * 7 + "|")
+    results = []
+    for result in run(arguments.documents):
+        results.append(result)
+        print("|", " | ".join(map(str, result.values())), "|", flush=True)
+    if arguments.json:
+        arguments.json.write_text(json.dumps(results, indent=1))
+
+
+if __name__ == "__main__":
+    main()
