@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from facetry.text.linalg import indicator, transposed_product
 from facetry.text.parallel import kernel
 
 # Enough rows for each cluster to tell a good start from a bad one.
@@ -51,6 +52,12 @@ def lloyd(points: np.ndarray, centres: np.ndarray, n_rounds: int = _MOST_ROUNDS)
         if moved == 0 or (filled.all() and moved <= _SETTLED * len(points)):
             break
     return KMeans(labels, centres, float(distances.sum(dtype=np.float64)))
+
+
+def centres_of(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The mean of each label's rows. Labels run from 0, and none is unused."""
+    sizes = np.bincount(labels).astype(np.float32)
+    return transposed_product(indicator(labels, len(sizes)), points) / sizes[:, None]
 
 
 def _spread_out(points: np.ndarray, n_clusters: int, random: np.random.Generator) -> np.ndarray:
