@@ -1,0 +1,1 @@
+"""Quality and speed through the HTTP API, beside peers. Run `python -m benchmarks --help`."""

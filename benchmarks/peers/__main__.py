@@ -1,0 +1,67 @@
+"""Read {method, texts, sizes} on stdin, and write {labels, seconds} to the file that is named."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ANSWER = Path(sys.argv[1])
+Method = Callable[[list[str], list[int]], list[np.ndarray]]
+
+
+def minilm(texts: list[str]) -> np.ndarray:
+    """Kept beside the answers, as several peers start from the same vectors."""
+    kept = ANSWER.with_name(sha256(json.dumps(texts).encode()).hexdigest() + ".npy")
+    if not kept.exists():
+        from sentence_transformers import SentenceTransformer
+
+        np.save(kept, SentenceTransformer(ENCODER).encode(texts, normalize_embeddings=True))
+    return np.load(kept)
+
+
+def nrkmeans(features: str) -> Method:
+    from clustpy.alternative import NrKmeans
+    from sklearn.decomposition import PCA
+
+    from benchmarks.baseline import latent
+
+    def fit(texts: list[str], sizes: list[int]) -> list[np.ndarray]:
+        vectors = latent().fit_transform(texts) if features == "lsa" else minilm(texts)
+        reduced = PCA(50, random_state=0).fit_transform(vectors).astype(float)
+        # A last subspace with one cluster takes the noise, as ClustPy's docs advise.
+        model = NrKmeans([*sizes, 1], n_init=3, random_state=0).fit(reduced)
+        return list(model.labels_.T[: len(sizes)])
+
+    return fit
+
+
+def kmeans(_: str) -> Method:
+    from sklearn.cluster import KMeans
+
+    return lambda texts, sizes: [KMeans(sizes[0], random_state=0).fit_predict(minilm(texts))]
+
+
+def bertopic(variant: str) -> Method:
+    from bertopic import BERTopic
+    from sklearn.cluster import KMeans
+
+    def fit(texts: list[str], sizes: list[int]) -> list[np.ndarray]:
+        if variant == "defaults":
+            return [np.array(BERTopic().fit_transform(texts)[0])]
+        model = BERTopic(hdbscan_model=KMeans(sizes[0], random_state=0))
+        return [np.array(model.fit_transform(texts, minilm(texts))[0])]
+
+    return fit
+
+
+request = json.load(sys.stdin)
+family, _, variant = request["method"].partition(":")
+method = {"nrkmeans": nrkmeans, "kmeans": kmeans, "bertopic": bertopic}[family](variant)
+start = time.perf_counter()  # after the imports, as Facetry is timed on a started service
+labels = [found.tolist() for found in method(request["texts"], request["sizes"])]
+ANSWER.write_text(json.dumps({"labels": labels, "seconds": time.perf_counter() - start}))
