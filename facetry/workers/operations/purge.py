@@ -1,0 +1,123 @@
+"""Erasure: rewriting everything stored that knows of a deleted or replaced document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from facetry.analysis.erasure import Erasure
+from facetry.storage import corpora, organizations, redaction
+from facetry.storage.database import Transaction
+from facetry.storage.documents import read_documents, rows_except
+from facetry.storage.indexes import open_corpus, open_shard, open_shards
+from facetry.storage.manifest import Manifest, ShardEntry
+from facetry.storage.organization_files import (
+    History,
+    read_organization,
+    with_scorer,
+    write_organization,
+)
+from facetry.storage.organizations import OrganizationRecord
+from facetry.workers.contract import Finished, Task
+from facetry.workers.operations.records import explain_again, finish, load_corpus
+from facetry.workers.operations.sharding import store_documents, store_index
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    """New files, which take effect when they are committed."""
+
+    task: Task
+    positions: set[int]
+    shards: list[ShardEntry]
+    organizations: list[tuple[OrganizationRecord, str]] = field(default_factory=list)
+    jobs: list[dict[str, Any]] = field(default_factory=list)
+
+    def commit(self, tx: Transaction, manifest: Manifest) -> Manifest:
+        """Swaps in the new files. Documents that were hidden meanwhile await their own purge."""
+        stale = list(_folders(manifest.shards) - _folders(self.shards))
+        for record, folder in self.organizations:
+            stale += organizations.move(tx, record, folder) + organizations.remove_views(tx, record)
+        redaction.charge_to(tx, stale, self.task.job.corpus)
+        self.task.stores.folders.discard(tx, stale)
+        redaction.rewrite_jobs(tx, self.jobs)
+        hidden = [position for position in manifest.hidden if position not in self.positions]
+        return replace(manifest, shards=self.shards, hidden=hidden)
+
+
+def purge(task: Task) -> Finished:
+    """Takes every hidden document, so in a run of deletions the later jobs have nothing to do."""
+    corpus = load_corpus(task)
+    rewritten = erase_documents(task, corpus.manifest, corpus.manifest.hidden)
+
+    def commit(tx: Transaction) -> None:
+        now = corpora.get(tx, task.job.workspace, corpus.id)
+        corpora.revise(tx, now.id, rewritten.commit(tx, now.manifest), now.revision)
+
+    return finish(corpus.revision, also=commit)
+
+
+def erase_documents(task: Task, manifest: Manifest, erased: Sequence[int]) -> Rewritten:
+    if not erased:
+        return Rewritten(task, set(), manifest.shards)
+    task.progress(0.1, "erasing")
+    objects, positions = task.stores.objects, np.array(erased, np.int64)
+    # Other hidden documents still count, or a term that they share would never be found unique.
+    before = replace(manifest, hidden=[])
+    touched = [s for s in before.shards if ((positions >= s.first) & (positions <= s.last)).any()]
+    shards = [_without(task, s, positions) if s in touched else s for s in before.shards]
+    after = replace(before, shards=[shard for shard in shards if shard])
+    holding = open_shards(objects, before, touched)
+    erasure = Erasure(
+        holding.select(np.isin(holding.positions, positions)), open_corpus(objects, after)
+    )
+    workspace, corpus = task.job.workspace, task.job.corpus
+    with task.stores.database.read() as tx:
+        records = organizations.of_corpus(tx, workspace, corpus)
+        records += organizations.carried_from(tx, workspace, corpus)
+        jobs = redaction.quoting_jobs(tx, corpus)
+
+    gone = set(erased)
+    moved: dict[str, str] = {}  # Oldest first, so a consensus finds its inputs already clean.
+    for number, record in enumerate(records):
+        task.progress(0.3 + 0.6 * number / len(records), "erasing")
+        moved[record.id] = _clean(task, record, erasure, gone, moved)
+    changed = list(redaction.redacted_jobs(jobs, cache(erasure.mentions), gone))
+    return Rewritten(
+        task, gone, after.shards, [(record, moved[record.id]) for record in records], changed
+    )
+
+
+def _without(task: Task, shard: ShardEntry, positions: np.ndarray) -> ShardEntry | None:
+    documents = rows_except(read_documents(task.stores.objects, shard), positions)
+    if not len(documents):
+        return None
+    index = open_shard(task.stores.objects, shard).without(positions)
+    return store_index(task, store_documents(task, documents), index)
+
+
+def _clean(
+    task: Task,
+    record: OrganizationRecord,
+    erasure: Erasure,
+    positions: set[int],
+    moved: dict[str, str],
+) -> str:
+    """The organization's new folder."""
+    stored = read_organization(task.stores.objects, record)
+    organization = with_scorer(task.stores.objects, stored)
+    if record.corpus == task.job.corpus:
+        organization = explain_again(task, erasure.apply(organization), moved)
+    else:
+        organization, positions = erasure.without_terms(organization), set()
+    history = History(**redaction.redact(vars(stored.history), erasure.mentions, positions))
+    job = task.job
+    with task.stores.folders.writing(record.corpus, job=job.id, claim=job.claims) as draft:
+        write_organization(draft.path, organization, history)
+    return draft.id
+
+
+def _folders(shards: list[ShardEntry]) -> set[str]:
+    return {folder for shard in shards for folder in (shard.documents, shard.index)}
