@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from facetry.analysis.mixture import PEOPLE_SHARES, TINY, WORD_SHARES, Block, Topics, softmax
+from facetry.analysis.mixture import PEOPLE_SHARES, TINY, Block, Topics, softmax
 from facetry.analysis.neighbours import scale_rows
 from facetry.text.corpus import Corpus
 from facetry.text.linalg import product, transposed_product, weigh
@@ -21,12 +21,18 @@ _LENGTH_POWER = 0.4
 _HEAVIEST = 3.0
 # The mean lead of the best cluster over the next, in log odds, that tempering leaves.
 _LEAD = 12.0
-_PERSON_WEIGHT = 1.0
+# Damping takes most from general words, so more of what is left is specific than in the paper.
+_WORD_SHARES = (0.3, 0.7)
+# A mail has few people and many words, so a person counts as several.
+_PERSON_WEIGHT = 3.0
+# Terms times clusters. Rarer terms than these cost more time than they bring.
 _MOST_CELLS = 600_000
-_FEWEST_TERMS = 4000
+_FEWEST_TERMS = 10_000
 # A smaller share of a document adds too little to a cluster to be worth taking out.
 _NEGLIGIBLE = 0.02
+# Enough to tell specific words from general ones.
 _M_STEPS = 2
+# Stop once fewer than this share of the documents move.
 _SETTLED = 0.003
 
 
@@ -54,7 +60,7 @@ def damped_blocks(corpus: Corpus, n_clusters: int) -> list[Block]:
     weights = np.minimum((lengths / np.median(lengths)) ** _LENGTH_POWER, _HEAVIEST)
     return [
         Block(scale_rows(counts, weights / lengths), shares)
-        for counts, shares in ((words, WORD_SHARES), (people, PEOPLE_SHARES))
+        for counts, shares in ((words, _WORD_SHARES), (people, PEOPLE_SHARES))
         if counts.nnz
     ]
 

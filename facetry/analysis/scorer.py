@@ -24,6 +24,8 @@ N_DECIDING_TERMS = 5
 _MOST_WEIGHTS = 16_000_000
 _MOST_SCORES = 16_000_000
 _MOST_EXAMPLES = 60_000
+# Up to so many documents, even a word that only one of them has is worth knowing.
+_SMALL_CORPUS = 500
 # Enough to place a temperature and a low quantile.
 _HELD_OUT = 1500
 _N_FOLDS = 5
@@ -52,7 +54,7 @@ class Scorer:
         return len(self.weights.bias)
 
     def features(self, corpus: Corpus) -> Features:
-        return _features(self.space, self.centre, corpus)[0]
+        return features_and_counts(self.space, self.centre, corpus)[0]
 
     def probabilities(self, corpus: Corpus) -> np.ndarray:
         """Documents by clusters."""
@@ -112,7 +114,7 @@ class Scorer:
         return softmax((support + self.weights.bias) * np.float32(self.calibration.sharpness))
 
     def _predict(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        features, counts = _features(self.space, self.centre, corpus)
+        features, counts = features_and_counts(self.space, self.centre, corpus)
         support = self.weights.support(features)
         chances = self._chances(support)
         labels = chances.argmax(axis=1).astype(np.int32)
@@ -125,11 +127,11 @@ def fit_scorer(
 ) -> Scorer:
     """Learn `membership` (documents by clusters). A row holds shares, or is empty if unlabelled."""
     n_clusters = membership.shape[1]
-    space = _bounded(space or FeatureSpace.plain(corpus), n_clusters)
+    space = bounded_space(space or _default_space(corpus), n_clusters)
     examples, targets = _examples(corpus, membership)
     embeddings = space.embeddings_of(examples) if len(examples) else None
     centre = np.zeros(0, np.float32) if embeddings is None else embeddings.mean(axis=0)
-    features, counts = _features(space, centre, examples)
+    features, counts = features_and_counts(space, centre, examples)
 
     learner, rows, support = _cross_validate(features, targets)
     # Without the document itself, its rarest words would have missed the vocabulary.
@@ -140,10 +142,10 @@ def fit_scorer(
     return Scorer(space, learner.learn(np.arange(len(targets)), _N_PASSES), centre, calibration)
 
 
-def _features(
+def features_and_counts(
     space: FeatureSpace, centre: np.ndarray, corpus: Corpus
 ) -> tuple[Features, sparse.csr_array]:
-    """And the counts of words behind them."""
+    """The features, with embeddings less `centre`, and the counts of words behind them."""
     counts = corpus.count(space.vocabulary)
     terms = weigh(counts, space.term_weights)
     if len(space.people):
@@ -154,11 +156,19 @@ def _features(
     return Features(terms, (embeddings - centre) * embeddings.any(axis=1)[:, None]), counts
 
 
+def _default_space(corpus: Corpus) -> FeatureSpace:
+    space = FeatureSpace.plain(corpus)
+    if len(corpus) > _SMALL_CORPUS or not len(words := corpus.vocabulary(min_documents=1)):
+        return space
+    return replace(space, vocabulary=words, term_weights=words.idf)
+
+
 def _batch_size(n_clusters: int) -> int:
     return min(BATCH_SIZE, _MOST_SCORES // (4 * max(1, n_clusters)))
 
 
-def _bounded(space: FeatureSpace, n_clusters: int) -> FeatureSpace:
+def bounded_space(space: FeatureSpace, n_clusters: int) -> FeatureSpace:
+    """Only as many of its commonest terms as a scorer of so many clusters can hold."""
     most = _MOST_WEIGHTS // max(1, n_clusters)
     if len(space.vocabulary) + len(space.people) <= most:
         return space
