@@ -3,7 +3,7 @@
     python -m benchmarks.formats [--documents 100000] [--json OUT.json]
 
 The texts are random words, about 600 bytes each. Every figure comes from a fresh process, and is
-taken at half the size too: memory that does not grow with the file is the same at both.
+taken at a quarter of the size too, which shows whether memory grows with the file.
 """
 
 import argparse
@@ -139,7 +139,7 @@ def measure(action: str, work: Callable[[int, Path], None], files: dict[int, Pat
     for count, path in files.items():
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
             figures.append(fresh.submit(watched, work, count, path).result())
-    (_, half_peak), (seconds, peak) = figures
+    (_, quarter_peak), (seconds, peak) = figures
     return {
         "action": action,
         "format": path.name.partition(".")[2],
@@ -147,14 +147,14 @@ def measure(action: str, work: Callable[[int, Path], None], files: dict[int, Pat
         "file_mb": round(path.stat().st_size / 1e6, 1),
         "seconds": round(seconds, 2),
         "peak_mb": round(peak),
-        "peak_mb_at_half": round(half_peak),
+        "peak_mb_at_quarter": round(quarter_peak),
     }
 
 
 def run(documents: int) -> Iterator[Row]:
     for name in [*MEDIA_TYPES, *WRITERS]:
         with tempfile.TemporaryDirectory() as folder:
-            files = {n: Path(folder, f"{n}.{name}") for n in (documents // 2, documents)}
+            files = {n: Path(folder, f"{n}.{name}") for n in (documents // 4, documents)}
             if name in MEDIA_TYPES:
                 yield measure("export", partial(export, name), files)
             else:
@@ -168,7 +168,7 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=100_000)
     parser.add_argument("--json", type=Path, help="also write the figures to this file")
     arguments = parser.parse_args()
-    print("| action | format | documents | file, MB | seconds | peak, MB | peak at half, MB |")
+    print("| action | format | documents | file, MB | seconds | peak, MB | peak at a quarter, MB |")
     print("| --- " * 7 + "|")
     results = []
     for result in run(arguments.documents):

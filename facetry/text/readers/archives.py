@@ -5,10 +5,9 @@ import re
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from facetry.errors import FacetryError
@@ -26,12 +25,13 @@ from facetry.text.readers.source import (
     chunked,
     counted,
     document_too_large,
+    opener_of,
     refusing_damage,
 )
 from facetry.text.readers.tables import TABLE_READERS
 
 _KINDS = {
-    **dict.fromkeys([".txt", ".text", ".rst"], "text"),
+    **dict.fromkeys([".txt", ".text", ".rst", ".log"], "text"),
     **dict.fromkeys([".md", ".markdown"], "markdown"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
     **dict.fromkeys([".mbox", ".mbx"], "mbox"),
@@ -39,6 +39,11 @@ _KINDS = {
 }
 # Any other ending, as in "20431." or a maildir's "1700.M1P2.host:2,S", is part of the name.
 _REAL_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,4}")
+_TO_TEXT: dict[str, Callable[[str], str]] = {
+    "text": str.strip,
+    "markdown": markdown_text,
+    "html": html_text,
+}
 _MAILDIR = {"cur", "new"}
 _SNIFFED_BYTES = 8192
 _NAMED_IN_NOTICE = 10
@@ -134,8 +139,7 @@ def _documents(source: Source, root: int, skipped: _Skipped) -> Iterator[Record]
         if kind == "eml":
             record = mail.record(data, f'"{name}"')
         elif kind and (text := decode(data, source.options.encoding)) is not None:
-            convert = {"html": html_text, "markdown": markdown_text}.get(kind, str.strip)
-            record = {"text": convert(text.replace("\r\n", "\n"))}
+            record = {"text": _TO_TEXT[kind](text.replace("\r\n", "\n"))}
         else:
             skipped.add(member)
             continue
@@ -202,6 +206,6 @@ def _unpacked(member: Member, source: Source) -> Iterator[Source]:
             shutil.copyfileobj(stream, copy, BLOCK_BYTES)
         copy.flush()
         try:
-            yield replace(source, opener=partial(Path(copy.name).open, "rb"))
+            yield replace(source, opener=opener_of(Path(copy.name)))
         except FacetryError as error:
             raise type(error)(error.code, f'In "{member.name}": {error.detail}') from None

@@ -1,6 +1,6 @@
 """Which format a file has, from its name or its media type."""
 
-from pathlib import PurePosixPath
+import posixpath
 
 from facetry.errors import UnsupportedFormat
 
@@ -55,6 +55,6 @@ def format_named(filename: str) -> str | None:
 
 
 def suffix_of(filename: str) -> str:
-    name = PurePosixPath(filename.strip().lower().removesuffix(".gz").removesuffix(".gzip")).name
+    name = posixpath.basename(filename.strip().lower().removesuffix(".gz").removesuffix(".gzip"))
     # Apple Mail exports a mailbox as a file whose whole name is "mbox".
-    return ".mbox" if name == "mbox" else PurePosixPath(name).suffix
+    return ".mbox" if name == "mbox" else posixpath.splitext(name)[1]

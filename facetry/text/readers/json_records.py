@@ -74,7 +74,8 @@ def _values(scanner: "_Scanner") -> Iterator[Any]:
     if scanner.peek() == "[":
         yield from scanner.items()
     elif scanner.peek():
-        others, wrapped = {}, False
+        others: Record = {}
+        wrapped = False
         for key in scanner.names():
             is_list = key.strip().lower() in _WRAPPERS and scanner.peek() == "["
             if is_list and not wrapped and not {"text", "columns"} & others.keys():

@@ -12,7 +12,7 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
-# Up to these sizes, a sheet that is held whole takes some 100 MB, or 300 MB if nearly empty.
+# Up to these sizes, a sheet that is held whole takes a few hundred megabytes at most.
 WHOLE_BYTES = 32 << 20
 _WHOLE_CELLS = 10_000_000
 _CELL_NAME = re.compile(rb' r="([A-Z]+)(\d+)"')

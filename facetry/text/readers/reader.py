@@ -19,7 +19,14 @@ from facetry.text.readers.mail import read_eml, read_mbox
 from facetry.text.readers.options import Layout, ReadOptions
 from facetry.text.readers.plain import read_plain
 from facetry.text.readers.roles import SAMPLE_RECORDS, assign_roles, choose_text, require_named
-from facetry.text.readers.source import BLOCK_BYTES, Chunk, Source, counted, too_many_documents
+from facetry.text.readers.source import (
+    BLOCK_BYTES,
+    Chunk,
+    Source,
+    counted,
+    opener_of,
+    too_many_documents,
+)
 from facetry.text.readers.tables import TABLE_READERS
 
 _READERS = {
@@ -119,7 +126,7 @@ def open_source(path: Path, options: ReadOptions, limits: Limits, earlier: Layou
     check_encoding(options.encoding)
     # The corpus's own text fields help to find the header of a file that is appended.
     hinted = replace(options, text=options.text or earlier.text)
-    return Source(lambda: Path(path).open("rb"), hinted, limits)
+    return Source(opener_of(path), hinted, limits)
 
 
 def read_chunks(source: Source) -> Generator[Chunk, None, None]:

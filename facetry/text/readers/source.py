@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import IO
+from pathlib import Path
+from typing import IO, cast
 
 from isal import igzip, isal_zlib
 
@@ -23,6 +24,7 @@ CHUNK_RECORDS = 10_000
 # Unpacks to 16 MB at most, and shows how well a gzip file is packed.
 _PROBE_BYTES = 1 << 14
 _GZIP_MAGIC = b"\x1f\x8b"
+_InflateError = cast("type[Exception]", isal_zlib.error)
 
 
 @dataclass
@@ -58,7 +60,7 @@ class Source:
             raw.seek(0)
             try:
                 yield igzip.open(raw) if gzipped else raw
-            except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+            except (EOFError, igzip.BadGzipFile, _InflateError) as error:
                 raise unreadable(f"The compressed file is damaged or cut short: {error}") from None
 
     @contextmanager
@@ -97,7 +99,7 @@ class Source:
             size = raw.seek(0, os.SEEK_END)
         if not opening.startswith(_GZIP_MAGIC):
             return
-        with suppress(isal_zlib.error):
+        with suppress(_InflateError):
             ratio = len(isal_zlib.decompressobj(31).decompress(opening)) / len(opening)
             if 2 * ratio * size <= self.limits.upload_bytes:
                 return
@@ -131,6 +133,10 @@ class Source:
         return 6 * self.limits.document_bytes + BLOCK_BYTES
 
 
+def opener_of(path: Path) -> Callable[[], IO[bytes]]:
+    return lambda: path.open("rb")
+
+
 def chunked(records: Iterable[tuple[int, Record, int]], unit: str) -> Iterator[Chunk]:
     """Gather (row, record, size in bytes) into chunks of bounded size."""
     kept: list[Record] = []
@@ -158,9 +164,10 @@ def unreadable(detail: str) -> InvalidInput:
 @contextmanager
 def refusing_damage(kind: str, *faults: type[Exception]) -> Iterator[None]:
     """Turns what a library raises for a damaged file into a message. A full disk is our fault."""
+    faults += (OSError, EOFError, UnicodeDecodeError)
     try:
         yield
-    except (OSError, EOFError, UnicodeDecodeError, *faults) as error:
+    except faults as error:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         reason = str(error).rstrip(".") or "it is cut short"
