@@ -46,6 +46,7 @@ def serve(host: str, port: int, data: Path | None, temporary: bool, parent: int 
             data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="facetry-")))
             for name in _ELSEWHERE:
                 os.environ.pop(f"FACETRY_{name}", None)
+            os.environ["FACETRY_SHUTDOWN_SECONDS"] = "0.01"  # Nothing is worth finishing.
         settings = load_settings(data)
         launch.run_all(settings, _listen(settings, host, port), parent)
 

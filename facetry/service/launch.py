@@ -11,7 +11,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from multiprocessing.process import BaseProcess
 from typing import Any
 
 from facetry.errors import FacetryError, InvalidInput, Unavailable
@@ -27,6 +26,7 @@ _DATABASE_PATIENCE_SECONDS = 60
 # The parts of a service that was just killed take a moment to let go of its port.
 _PORT_PATIENCE_SECONDS = 2
 _RESTART_PAUSE_SECONDS = 1
+_MOST_ERRORS = 3
 
 
 def prepare(settings: Settings) -> bool:
@@ -97,21 +97,45 @@ def run_all(settings: Settings, listener: socket.socket, parent: int | None) -> 
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, lambda *_: stopping.set())
-    parts = {run: _start(run, settings, listener) for run in (run_worker, run_api)}
-    restart_at = 0.0
-    while not stopping.wait(0.1) and parent in (None, os.getppid()):
-        for run, process in parts.items():
-            if process.exitcode is not None and time.monotonic() > restart_at:
-                logs.event("restarting", logging.WARNING, part=process.name, exit=process.exitcode)
-                parts[run] = _start(run, settings, listener)
-                restart_at = time.monotonic() + _RESTART_PAUSE_SECONDS
-    listener.close()
-    for process in parts.values():
-        process.terminate()
-    for process in parts.values():
-        process.join(settings.shutdown_seconds + 5)
-        process.kill()
-        process.join()
+    parts = [_Part(run, settings, listener) for run in (run_worker, run_api)]
+    try:
+        while not stopping.wait(0.1) and parent in (None, os.getppid()):
+            for part in parts:
+                part.revive()
+    finally:
+        listener.close()
+        for part in parts:
+            part.process.terminate()
+        for part in parts:
+            part.process.join(settings.shutdown_seconds + 5)
+            part.process.kill()
+            part.process.join()
+
+
+class _Part:
+    def __init__(
+        self, run: Callable[..., None], settings: Settings, listener: socket.socket
+    ) -> None:
+        self._name = run.__name__.removeprefix("run_")
+        self._arguments = (run, settings, listener)
+        self._errors = 0
+        self._start()
+
+    def revive(self) -> None:
+        """A part that was killed always comes back. One that keeps failing by itself does not."""
+        code = self.process.exitcode
+        if code is None or time.monotonic() < self._started_at + _RESTART_PAUSE_SECONDS:
+            return
+        self._errors = self._errors + 1 if code > 0 else 0
+        if self._errors == _MOST_ERRORS:
+            raise FacetryError("cannot_start", f"The {self._name} cannot start. Its log says why.")
+        logs.event("restarting", logging.WARNING, part=self._name, exit=code)
+        self._start()
+
+    def _start(self) -> None:
+        self.process = _PROCESSES.Process(target=_run_part, args=self._arguments)
+        self.process.start()
+        self._started_at = time.monotonic()
 
 
 def _bind(address: Any, family: socket.AddressFamily) -> socket.socket:
@@ -123,13 +147,6 @@ def _bind(address: Any, family: socket.AddressFamily) -> socket.socket:
             if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
                 raise OSError(error.errno, os.strerror(error.errno or 0)) from error
             time.sleep(0.1)
-
-
-def _start(run: Callable[..., None], settings: Settings, listener: socket.socket) -> BaseProcess:
-    name = run.__name__.removeprefix("run_")
-    process = _PROCESSES.Process(target=_run_part, args=(run, settings, listener), name=name)
-    process.start()
-    return process
 
 
 def _run_part(run: Callable[..., None], settings: Settings, listener: socket.socket) -> None:

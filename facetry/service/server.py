@@ -30,6 +30,8 @@ class _Worker(ThreadWorker):
         seconds, fraction = divmod(self.app.settings.client_timeout_seconds, 1)
         timeout = struct.pack("ll", int(seconds), int(fraction * 1e6))
         with suppress(OSError):
+            # Headers and body are two writes, and the second would wait 40 ms for an ACK.
+            conn.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
                 conn.sock.setsockopt(socket.SOL_SOCKET, option, timeout)
         outcome = super().handle(conn)
@@ -74,7 +76,7 @@ class Server(BaseApplication):
             "worker_connections": 2 * _THREADS,
             "keepalive": _KEEP_ALIVE_SECONDS,
             "timeout": 120,
-            "graceful_timeout": max(round(self.settings.shutdown_seconds), 1),
+            "graceful_timeout": round(self.settings.shutdown_seconds),
             "limit_request_line": 8190,
             "control_socket_disable": True,
         }

@@ -19,6 +19,7 @@ from facetry.storage.objects import FilesGone, ObjectStore
 
 # Marks a cached folder that has all its files.
 _WHOLE = ".whole"
+_PROBE = "probe"
 _TRANSFERS = 8
 
 
@@ -54,7 +55,10 @@ class BucketStore(ObjectStore):
 
     def check(self) -> None:
         with _translated(""):
-            self._keys("ready")
+            try:
+                self._bucket.head(_PROBE)
+            except FileNotFoundError:
+                self._bucket.put(_PROBE, b"")
 
     def cached(self) -> list[str]:
         return [path.name for path in self.root.iterdir()]

@@ -43,6 +43,7 @@ class Broker:
         job goes to whichever worker is free first.
         """
         app = self._new_app()
+        app.set_current()  # For this thread only. Celery looks tasks up there.
         app.task(name=_TASK, shared=False)(run)
         app.WorkController(
             queues=[_name(queue)],
@@ -85,7 +86,7 @@ def _connection_options(settings: Settings) -> dict[str, Any]:
     url = settings.broker_url or f"sqlite:///{settings.data / 'broker.sqlite'}"
     if url.startswith("sqlite:///"):
         return {
-            "broker_url": "memory://",  # Celery wants a URL, though the transport overrides it.
+            "broker_url": "memory://localhost",  # A placeholder: the transport overrides it.
             "broker_transport": "facetry.workers.transport:Transport",
             "broker_transport_options": {"path": url.removeprefix("sqlite:///")},
         }

@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -62,22 +63,32 @@ def _die_with_worker() -> None:
     in_thread(watch)
 
 
+def _warm_up(settings: Settings) -> Iterator[bool]:
+    """Says after each step that there is more. A step that fails costs only time later."""
+    try:
+        from facetry.workers.warming import warm_up
+
+        for _ in warm_up(settings):
+            yield False
+    except Exception as error:
+        logs.fault("warm_up_failed", error)
+
+
 def main(descriptor: int) -> None:
     _die_with_worker()
     channel = _Channel(descriptor)
     settings = Settings.from_environment()
     logs.configure(settings.log_level)
-    # These take seconds to import, so the lifeline comes first.
+    # This takes seconds to import, so the lifeline comes first.
     from facetry.workers.operations import OPERATIONS
-    from facetry.workers.warming import WarmUp
 
     stores = Stores(settings, migrated=True)
     stores.jobs.publish = lambda job, queue: channel.tell("publish", job, queue)
-    warm_up = WarmUp(settings)
+    warm_up = _warm_up(settings)
     while True:
         word, *values = channel.listen()
         if word == "warm":
-            channel.tell("done", warm_up.step())
+            channel.tell("done", next(warm_up, True))
             continue
         job = Job(**values[0])
         logs.context.set({"job": job.id, "corpus": job.corpus})

@@ -1,14 +1,19 @@
 """A program that a test starts, kills and starts again."""
 
+import ctypes
 import os
 import secrets
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import suppress
 
 import psutil
+
+_LIBC = ctypes.CDLL(None)
+_PR_SET_PDEATHSIG = 1
 
 
 def free_port():
@@ -41,6 +46,11 @@ def send(number, processes):
             process.send_signal(number)
 
 
+def _end_with_parent():
+    """So that a test run that is killed leaves no server behind."""
+    _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGINT)
+
+
 class Program:
     def __init__(self, command, log, environment=None, **options):
         self.command = [str(word) for word in command]
@@ -57,6 +67,7 @@ class Program:
                 stdout=log,
                 stderr=log,
                 env=self.environment,
+                preexec_fn=_end_with_parent if sys.platform == "linux" else None,
                 **self._options,
             )
 

@@ -10,7 +10,6 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-import httpx
 import obstore.store
 import psycopg
 
@@ -32,10 +31,27 @@ def missing_programs():
     return [name for name in ("redis-server", "postgres", "weed") if not find_program(name)]
 
 
+def shared_folder():
+    """Unlike pytest's folders, one that PostgreSQL's own user can enter."""
+    folder = Path(tempfile.mkdtemp(prefix="facetry-servers-"))
+    folder.chmod(0o755)
+    return folder
+
+
+def create_cluster(data, role, *options):
+    """Run initdb. Returns the arguments with which PostgreSQL must be started."""
+    user = {}
+    if os.getuid() == 0:  # PostgreSQL refuses to run as root.
+        user = {"user": "nobody"}
+        shutil.chown(data, "nobody")
+    create = [find_program("initdb"), data, "-U", role, "-E", "UTF8", "--no-sync", *options]
+    subprocess.run(create, check=True, capture_output=True, cwd="/", **user)
+    return user
+
+
 class Servers:
     def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="facetry-servers-"))
-        self.folder.chmod(0o755)
+        self.folder = shared_folder()
         self._programs = []
         self._numbers = count()
         self._s3_secret = secrets.token_hex(16)
@@ -108,12 +124,7 @@ class Servers:
         self._postgres_port = free_port()
         data = self.folder / "postgres"
         data.mkdir()
-        user = {}
-        if os.getuid() == 0:  # PostgreSQL refuses to run as root.
-            user = {"user": "nobody"}
-            shutil.chown(data, "nobody")
-        create = [find_program("initdb"), data, "-U", "facetry", "-A", "trust", "-E", "UTF8", "-N"]
-        subprocess.run(create, check=True, capture_output=True, cwd=self.folder, **user)
+        user = create_cluster(data, "facetry", "-A", "trust")
         address = ["-h", "127.0.0.1", "-p", self._postgres_port, "-k", ""]
         return self._run("postgres", "-D", data, *address, **user)
 
@@ -121,7 +132,6 @@ class Servers:
         parts = ("master", "volume", "filer", "s3")
         ports = {f"{part}.port{kind}": free_port() for part in parts for kind in ("", ".grpc")}
         self._s3_endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-        self._filer = f"http://127.0.0.1:{ports['filer.port']}"
         (self.folder / "s3").mkdir()
         credentials = {"AWS_ACCESS_KEY_ID": "facetry", "AWS_SECRET_ACCESS_KEY": self._s3_secret}
         return self._run(
@@ -143,7 +153,6 @@ class Servers:
         )
 
     def _s3_stores(self):
-        with suppress(httpx.TransportError, obstore.exceptions.BaseError, FileNotFoundError):
-            httpx.post(f"{self._filer}/buckets/{_BUCKET}/", trust_env=False)
+        with suppress(obstore.exceptions.BaseError, FileNotFoundError):
             return bool(self.bucket().put("probe", b"x" * 4096))
         return False
