@@ -21,8 +21,8 @@ def run(bench: Bench) -> list[Table]:
     columns = ["task", "Facetry", "paper preset", "paper, as printed", "LSA + k-means", *PEERS]
     note = (
         "Accuracy in percent. Four dimensions are asked for, with the gold labels' sizes and then "
-        "2s, and each gold label is matched to a dimension of its own. The paper preset only splits "
-        "in two. LSA + k-means is fitted once for each gold size."
+        "2s, and each gold label is matched to a dimension of its own. The paper preset only "
+        "splits in two. LSA + k-means is fitted once for each gold size."
     )
     return [
         Table("Discovery", columns, _with_mean(_rows(bench, DISCOVERY)), note),

@@ -78,8 +78,7 @@ class Bench:
     def client(self) -> Client:
         """Of a started service, whose runners are warm."""
         client = Client(self.url, progress=False)
-        while not httpx.get(f"{client.url}/ready", trust_env=False).is_success:
-            time.sleep(0.2)
+        wait_until_ready(client)
         return client
 
     def upload(self, name: str, task: Task | None = None) -> Uploaded:
@@ -125,3 +124,8 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result
+
+
+def wait_until_ready(client: Client) -> None:
+    while not httpx.get(f"{client.url}/ready", trust_env=False).is_success:
+        time.sleep(0.2)

@@ -12,6 +12,7 @@ from facetry.analysis.feedback import apply_to_lists, bind
 from facetry.analysis.naming import organization_name
 from facetry.analysis.organization import NO_CLUSTER, Assignments, Cluster, Organization, Reason
 from facetry.analysis.scorer import Scorer, fit_scorer
+from facetry.analysis.strength import strength
 from facetry.text.corpus import Corpus
 from facetry.text.linalg import indicator
 
@@ -44,6 +45,10 @@ def assemble(scope: Scope, clustering: Clustering, origin: str) -> Organization:
     if confidence is None:
         confidence = _chance_of(labels, scorer, scope.seen)
 
+    stability = clustering.strength
+    if stability is None:
+        stability = strength(scope.seen, labels, clustering.space)
+
     clusters = _clusters(clustering, order)
     spread = np.append(labels, NO_CLUSTER)[scope.places]
     reasons = np.where(spread == NO_CLUSTER, scope.reasons, Reason.NONE)
@@ -54,7 +59,7 @@ def assemble(scope: Scope, clustering: Clustering, origin: str) -> Organization:
         clusters=clusters,
         assignments=bind(assignments, [cluster.id for cluster in clusters], clustering.memory),
         scorer=scorer,
-        strength=None if clustering.strength is None else round(float(clustering.strength), 4),
+        strength=round(float(stability), 4),
         refits=clustering.refits,
         preset=clustering.preset,
         memory=clustering.memory,

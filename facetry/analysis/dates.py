@@ -55,5 +55,6 @@ def _readings(date: str, day_first: bool) -> list[datetime]:
     except ValueError:
         day_first = day_first and bool(_DAY_AND_MONTH.match(date))
         return [
-            parser.parse(date, default, ignoretz=True, dayfirst=day_first) for default in _DEFAULTS
+            parser.parse(date, default=default, ignoretz=True, dayfirst=day_first)
+            for default in _DEFAULTS
         ]

@@ -92,7 +92,7 @@ def with_client(stored: bool) -> Decorator:
 
     def decorate(command: Command) -> Command:
         @click.option("--url", help="A running service.  [env: FACETRY_URL]")
-        @click.option("--key", help="Its API key.  [env: FACETRY_KEY]")
+        @click.option("--key", help="Its API key.  [env: FACETRY_API_KEY]")
         @click.option(
             "--data",
             type=click.Path(file_okay=False, path_type=Path),

@@ -24,7 +24,7 @@ class Client:
         progress: bool | None = None,
         retries: int = 5,
     ) -> None:
-        """`url` and `key` default to FACETRY_URL and FACETRY_KEY.
+        """`url` and `key` default to FACETRY_URL and FACETRY_API_KEY.
 
         With no URL, a private service runs until `close`. It keeps its results in the folder
         `data`, or nowhere. A progress bar shows in a terminal or a notebook unless `progress` says.
@@ -34,7 +34,7 @@ class Client:
                 "Give `url` for a running service or `data` for a private one, not both."
             )
         url = url or (os.environ.get("FACETRY_URL") if data is None else None)
-        key = key or os.environ.get("FACETRY_KEY")
+        key = key or os.environ.get("FACETRY_API_KEY")
         self._service = None
         if not url:
             self._service = EmbeddedService(data, key)
@@ -42,6 +42,7 @@ class Client:
         if progress is None:
             progress = sys.stderr.isatty() or "ipykernel" in sys.modules
         self.url = url
+        self.key = key
         self.connection = Connection(url, key, retries, progress, self._service)
 
     def __enter__(self) -> Self:
