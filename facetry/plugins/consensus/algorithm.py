@@ -52,7 +52,7 @@ class Consensus(Algorithm):
         labels, confidence = (
             paper_consensus(task) if preset == "paper" else default_consensus(task, tensor_weight)
         )
-        labels = np.unique(labels, return_inverse=True)[1]
+        labels = _largest_first(labels)
         n_found, sampled = int(labels.max()) + 1, labels[task.rows]
 
         context.diagnostics |= quality(task.sample_votes, task.sample.tfidf, sampled)
@@ -69,6 +69,11 @@ class Consensus(Algorithm):
                 labels, names, confidence=confidence, refits=False, preset=preset, explain=explain
             )
         ]
+
+
+def _largest_first(labels: np.ndarray) -> np.ndarray:
+    """Renumbered by size, which also leaves no number unused."""
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
 
 def _usable(

@@ -76,14 +76,19 @@ class Evidence:
         self._by_input = self._labels @ self._of_input
         self._by_text = sparse.csr_array(texts.terms.sum(axis=1)[:, None])
 
-    def fit(self, start: np.ndarray, n_clusters: int, n_rounds: int) -> Fit:
-        """It stops short of any round that would empty one of the start's clusters."""
-        posterior = indicator(start, n_clusters).toarray()
+    def fit(self, start: np.ndarray, n_clusters: int, n_rounds: int, pinned: bool = False) -> Fit:
+        """With `pinned`, labelled documents stay where they start.
+
+        It stops short of any round that would empty one of the start's clusters.
+        """
+        posterior = first = indicator(start, n_clusters).toarray()
         n_filled, fit = len(np.unique(start)), None
         for _ in range(n_rounds):
             better = self._round(posterior, None if fit is None else fit.model.trust)
+            if pinned:
+                better.posterior[self._labelled] = first[self._labelled]
             if len(np.unique(better.labels)) < n_filled:
-                return fit or Fit(better.model, posterior, better.log_likelihood)
+                return fit or Fit(better.model, first, better.log_likelihood)
             fit, posterior = better, better.posterior
         assert fit is not None
         return fit

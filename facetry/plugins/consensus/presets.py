@@ -1,17 +1,14 @@
 """The two ways from the inputs' labels to one clustering: the paper's, and the default."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
 
 import numpy as np
 
 from facetry.analysis.kmeans import kmeans
 from facetry.analysis.scorer import fit_scorer
 from facetry.errors import InvalidInput
-from facetry.plugins.consensus import starts
-from facetry.plugins.consensus.evidence import Evidence, Fit, JointModel
+from facetry.plugins.consensus.evidence import JointModel
 from facetry.plugins.consensus.factoring import (
     DEFAULT_BOUNDS,
     PAPER_BOUNDS,
@@ -20,8 +17,9 @@ from facetry.plugins.consensus.factoring import (
 )
 from facetry.plugins.consensus.options import TensorOptions
 from facetry.plugins.consensus.products import DOCUMENTS
-from facetry.plugins.consensus.quality import quality
 from facetry.plugins.consensus.reading import Reader
+from facetry.plugins.consensus.search import Search
+from facetry.plugins.consensus.starts import count_clusters
 from facetry.plugins.consensus.votes import Votes
 from facetry.plugins.contract import Context
 from facetry.schemas.fields import MAX_CLUSTERS
@@ -31,12 +29,6 @@ from facetry.text.linalg import indicator
 _SAMPLE_SIZE = 25_000
 # Bounds every array of documents by clusters or by inputs.
 _MOST_CELLS = 10_000_000
-# The search tries as many starts as make up this much work, in documents × (clusters + inputs).
-_SEARCH_WORK = 1_200_000
-_FEWEST_STARTS, _MOST_STARTS = 2, 24
-_MOST_GIVEN_STARTS = 3
-# A few rounds of EM tell a good start from a bad one.
-_N_ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -121,72 +113,19 @@ def default_consensus(task: Task, tensor_weight: float) -> tuple[np.ndarray, np.
     report(0.02, "reading")
     reader = Reader.fit(task.sample, task.expected_clusters)
     texts = reader.read(task.sample)
-    n_clusters = task.n_clusters or task.allowed(starts.count_clusters(votes, texts, seed))
+    n_clusters = task.n_clusters or task.allowed(count_clusters(votes, texts, seed))
     # Mined first, so that thresholds or ranks at fault are reported at once.
     factoring = task.factoring(DEFAULT_BOUNDS, n_clusters, (0.7, 0.8)) if tensor_weight else None
-    evidence = Evidence(votes, texts)
-
-    def judge(start: np.ndarray, points: np.ndarray) -> _Candidate:
-        fit = evidence.fit(start, n_clusters, _N_ROUNDS)
-        measures = quality(votes, texts.terms, fit.labels)
-        score = fit.log_likelihood + measures["F"] + measures["nmi"] + measures["cohesion"]
-        return _Candidate(fit, points, score)
-
-    best = _search(task, starts.joint_points(votes, texts, seed), n_clusters, judge)
+    search = Search(votes, texts, n_clusters, seed)
+    best = search.best(lambda done: report(0.15 + 0.55 * done, "searching"))
     if factoring:
-        refined = judge(_tensor_start(factoring, best, tensor_weight, seed), best.points)
+        refined = search.through_tensor(best, factoring, tensor_weight)
         task.context.diagnostics["tensor_improved"] = refined.score > best.score
-        best = max(best, refined, key=lambda candidate: candidate.score)
+        best = refined if refined.score > best.score else best
     report(0.85, "placing")
     labels, confidence = _place(task, reader, best.fit.model)
     labels[task.rows], confidence[task.rows] = best.fit.labels, best.fit.posterior.max(axis=1)
     return labels, confidence
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    fit: Fit
-    points: np.ndarray
-    score: float
-    """Likelihood sees through careless inputs, F and NMI keep their clusters whole, and cohesion
-    prefers clusters that read as one subject."""
-
-
-def _search(
-    task: Task,
-    spaces: list[np.ndarray],
-    n_clusters: int,
-    judge: Callable[[np.ndarray, np.ndarray], _Candidate],
-) -> _Candidate:
-    votes = task.sample_votes
-    work = len(votes) * (n_clusters + len(votes.inputs))
-    n_starts = min(max(_SEARCH_WORK // work, _FEWEST_STARTS), _MOST_STARTS)
-    seeds = np.random.default_rng(task.context.seed).integers(2**31, size=n_starts)
-
-    def found(turn: int) -> _Candidate:
-        task.context.progress(0.15 + 0.55 * turn / n_starts, "searching")
-        points = spaces[turn % len(spaces)]
-        return judge(starts.found_start(points, n_clusters, seeds[turn]), points)
-
-    given = starts.given_starts(votes, spaces[-1], n_clusters)
-    given = islice(given, min(n_starts // 2, _MOST_GIVEN_STARTS))
-    candidates = chain((judge(start, spaces[-1]) for start in given), map(found, range(n_starts)))
-    return max(candidates, key=lambda candidate: candidate.score)
-
-
-def _tensor_start(factoring: Factoring, best: _Candidate, weight: float, seed: int) -> np.ndarray:
-    """k-means on labels, text and the tensor's view of each document, all at once."""
-    labels, n_clusters = best.fit.labels, best.fit.posterior.shape[1]
-    ranks = factoring.guided_ranks(n_clusters)
-    guide = labels
-    if ranks[DOCUMENTS] != n_clusters:
-        guide = starts.found_start(best.points, ranks[DOCUMENTS], seed)
-    points, known = factoring.from_guide(ranks, guide)
-    # A document in no set takes its cluster's mean, which pulls it nowhere new.
-    members = indicator(np.where(known, labels, -1), n_clusters)
-    means = (members.T @ points) / np.maximum(members.sum(axis=0), 1)[:, None]
-    points[~known] = means[labels[~known]]
-    return starts.settle(np.hstack([best.points, weight * points]), labels)
 
 
 def _place(task: Task, reader: Reader, model: JointModel) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from facetry.text.linalg import indicator, product
 
 # A document's own label against the one that its text predicts. The low share sees through
 # careless inputs; the high one keeps distinctions that the text shows only faintly.
-_OWN_LABEL_SHARES = (0.5, 0.85)
+_OWN_LABEL_SHARES = (0.3, 0.85)
 _TEXT_WEIGHT = 0.3
 # More labels than this are projected at random onto so many axes.
 _MOST_AXES = 192
@@ -21,8 +21,8 @@ _MOST_EXTRA_GROUPS = 150
 # Regions of the text in which to see what an input covers.
 _N_REGIONS = 40
 _SMALLEST_REGION = 40
-# An input half as dense in a region as usual still covers it: sampling varies that much.
-_COVERING_DENSITY = 0.5
+# An input covers a cluster's subject if it is at least this dense there, against its usual.
+_COVERING_DENSITY = 0.6
 
 
 def count_clusters(votes: Votes, texts: Texts, seed: int) -> int:
@@ -33,15 +33,15 @@ def count_clusters(votes: Votes, texts: Texts, seed: int) -> int:
     n_regions = min(_N_REGIONS, len(votes) // _SMALLEST_REGION + 1)
     regions = indicator(kmeans(texts.vectors, n_regions, seed, n_starts=1).labels, n_regions)
     present = np.stack([has_label(labels) for labels in votes.inputs], axis=1).astype(np.float32)
-    held = regions.T @ present
-    density = held / np.maximum(regions.sum(axis=0), 1)[:, None]
-    usual = (density * held).sum(axis=0) / np.maximum(held.sum(axis=0), 1)
-    covers = np.minimum(regions @ density / np.maximum(_COVERING_DENSITY * usual, 1e-9), 1)
-    rivals = np.maximum(covers, present) @ votes.weights
-    sizes = votes.labels.sum(axis=0)
-    filled = sizes > 0
-    mean_rivals = (votes.labels.T @ rivals)[filled] / sizes[filled]
-    return round((votes.weights[votes.owners[filled]] / mean_rivals).sum())
+    held, sizes = regions.T @ present, np.maximum(regions.sum(axis=0), 2)[:, None]
+    # An input's usual density is that around its own documents, not counting themselves.
+    usual = (held * (held - 1) / (sizes - 1)).sum(axis=0) / np.maximum(held.sum(axis=0), 1)
+    filled = np.flatnonzero(votes.labels.sum(axis=0))
+    spread = (votes.labels.T @ regions)[filled]
+    density = spread @ (held / sizes) / spread.sum(axis=1)[:, None]
+    covers = density >= _COVERING_DENSITY * usual
+    covers[np.arange(len(filled)), votes.owners[filled]] = True
+    return round((votes.weights[votes.owners[filled]] / (covers @ votes.weights)).sum())
 
 
 def joint_points(votes: Votes, texts: Texts, seed: int) -> list[np.ndarray]:
@@ -95,17 +95,17 @@ def given_starts(votes: Votes, points: np.ndarray, n_clusters: int) -> Iterator[
         kinds, groups[known] = np.unique(groups[known], return_inverse=True)
         if n_clusters <= len(kinds) <= n_clusters + _MOST_EXTRA_GROUPS:
             groups[known] = _merge_groups(points[known], groups[known], n_clusters)
-            nearest = lloyd(points, centres_of(points, groups), n_rounds=1).labels
+            nearest = lloyd(points, centres_of(points, groups, n_clusters), n_rounds=1).labels
             yield np.where(known, groups, nearest)
 
 
 def settle(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """k-means from those labels."""
-    return lloyd(points, centres_of(points, labels)).labels
+    return lloyd(points, centres_of(points, labels, labels.max() + 1)).labels
 
 
-def centres_of(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    members = indicator(labels, labels.max() + 1)
+def centres_of(points: np.ndarray, labels: np.ndarray, n_clusters: int) -> np.ndarray:
+    members = indicator(labels, n_clusters)
     return (members.T @ points) / np.maximum(members.sum(axis=0), 1)[:, None]
 
 
@@ -116,7 +116,8 @@ def _most_groups(n_clusters: int) -> int:
 def _merge_groups(points: np.ndarray, groups: np.ndarray, n_clusters: int) -> np.ndarray:
     """Ward's method, from groups and not from single points."""
     groups = np.unique(groups, return_inverse=True)[1]
-    centres, sizes = centres_of(points, groups), np.bincount(groups).astype(np.float64)
+    sizes = np.bincount(groups).astype(np.float64)
+    centres = centres_of(points, groups, len(sizes))
     owner = np.arange(len(sizes))
 
     def costs_of(group: int) -> np.ndarray:
