@@ -13,7 +13,10 @@ _EMBEDDING_WEIGHT = 2.0
 
 
 def bayes_scores(features: Features, membership: np.ndarray | sparse.csr_array) -> np.ndarray:
-    """Documents by clusters, under naive Bayes with equal priors. They have unit spread."""
+    """Documents by clusters, under naive Bayes with equal priors. They have unit spread.
+
+    A cluster without documents comes last for every document.
+    """
     if isinstance(membership, np.ndarray):
         sums = transposed_product(features.terms, membership)
     else:
@@ -25,11 +28,13 @@ def bayes_scores(features: Features, membership: np.ndarray | sparse.csr_array) 
     sums += added
     sums /= totals + added
     scores = standardized(product(features.terms, np.log(sums, out=sums)))
-    if not features.dense.shape[1]:
-        return scores
-    centres = (membership.T @ features.dense) / (membership.sum(axis=0)[:, None] + 1)
-    nearness = features.dense @ centres.T - (centres**2).sum(axis=1) / 2
-    return standardized(scores + _EMBEDDING_WEIGHT * standardized(nearness))
+    sizes = membership.sum(axis=0)
+    if features.dense.shape[1]:
+        centres = (membership.T @ features.dense) / (sizes[:, None] + 1)
+        nearness = features.dense @ centres.T - (centres**2).sum(axis=1) / 2
+        scores = standardized(scores + _EMBEDDING_WEIGHT * standardized(nearness))
+    scores[:, sizes < 0.5] = scores.min() - 1
+    return scores
 
 
 def standardized(scores: np.ndarray) -> np.ndarray:

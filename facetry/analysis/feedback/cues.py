@@ -22,7 +22,9 @@ class Finder:
     """Counts cues. A keyword of several words is in a document that has them all."""
 
     def __init__(self, corpus: Corpus, cues: list[Cue]) -> None:
-        names = {kind: [name for own, name in cues if own == kind] for kind in ("keyword", "person")}
+        names = {
+            kind: [name for own, name in cues if own == kind] for kind in ("keyword", "person")
+        }
         self.words = Vocabulary.of_text("\n".join(names["keyword"]), corpus.language)
         self.people = _people(names["person"])
         known = {cue: self._columns(*cue) for cue in set(cues)}

@@ -29,7 +29,9 @@ class Draft:
         placed = present & (stored.labels != NO_CLUSTER)
         self.rows, self.labels = rows[placed], stored.labels[placed]
         self.confidence = stored.confidence[placed]
-        self.reasons = np.where(corpus.lengths > 0, Reason.UNLABELLED, Reason.EMPTY).astype(np.uint8)
+        self.reasons = np.where(corpus.lengths > 0, Reason.UNLABELLED, Reason.EMPTY).astype(
+            np.uint8
+        )
         self.reasons[rows[present]] = stored.reasons[present]
         self.covered = self.mask(rows[present])
         self.homeless = np.zeros(len(corpus), bool)

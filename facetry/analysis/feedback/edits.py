@@ -159,9 +159,13 @@ class Editor:
     def _split_off(self, label: int, rows: np.ndarray) -> int:
         draft, whole = self.draft, self.draft.verdicts(label)
         part = draft.open_cluster()
-        draft.labels = np.where((draft.labels == label) & draft.mask(rows)[draft.rows], part, draft.labels)
+        draft.labels = np.where(
+            (draft.labels == label) & draft.mask(rows)[draft.rows], part, draft.labels
+        )
         own = draft.memory.verdicts[draft.cluster_ids[part]] = whole.rejections()
-        for position in np.intersect1d(whole.positions(True), draft.corpus.positions[rows]).tolist():
+        for position in np.intersect1d(
+            whole.positions(True), draft.corpus.positions[rows]
+        ).tolist():
             own.documents[position] = whole.documents.pop(position)
         return part
 
@@ -171,7 +175,9 @@ class Editor:
         cues = [cue for cue, belongs in whole.cues() if belongs]
         membership = draft.membership()[:, parts]
         counts = (Finder(draft.corpus, cues).count(draft.corpus).sign().T @ membership).toarray()
-        for (kind, name), part in zip(cues, (counts / membership.sum(axis=0)).argmax(axis=1), strict=True):
+        for (kind, name), part in zip(
+            cues, (counts / membership.sum(axis=0)).argmax(axis=1), strict=True
+        ):
             del whole.names(kind)[name]
             draft.verdicts(parts[part]).judge(kind, name, True)
 

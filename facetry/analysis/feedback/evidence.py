@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +13,7 @@ from facetry.analysis.feedback.draft import Draft
 from facetry.analysis.mixture import DocumentClamps
 from facetry.analysis.neighbours import scale_rows
 from facetry.text.corpus import Corpus
-from facetry.text.linalg import indicator, product, transposed_product, weigh
+from facetry.text.linalg import indicator, transposed_product, weigh
 
 # Rejecting a word says only that it is no reason to be there.
 _REJECTION = -0.5
@@ -43,7 +44,9 @@ class Evidence:
             np.concatenate([labels, cues.labels]),
             np.concatenate([np.arange(len(rows)) < len(confirmed[0]), cues.belongs]),
             np.arange(len(rows) + len(cues.labels)) < len(rows),
-            np.concatenate([np.ones(len(rows)), rarity / np.log(min(2 * n_clusters, 20))]).clip(0, 1),
+            np.concatenate([np.ones(len(rows)), rarity / np.log(min(2 * n_clusters, 20))]).clip(
+                0, 1
+            ),
             n_clusters,
         )
         return evidence.select(np.diff(evidence.reach.indptr) > 0)
@@ -57,10 +60,26 @@ class Evidence:
         reach, labels, belongs, of_document, weights = (part[chosen] for part in parts)
         return Evidence(reach, labels, belongs, of_document, weights, self.n_clusters)
 
+    def with_examples(self, labels: np.ndarray) -> Evidence:
+        """Also taking as confirmed every label that is not -1, where there is no verdict yet."""
+        rows = np.setdiff1d(np.flatnonzero(labels >= 0), self.judged_rows)
+        yes = np.ones(len(rows), bool)
+        own = self.labels, self.belongs, self.of_document, self.weights
+        joined = map(np.concatenate, zip(own, (labels[rows], yes, yes, yes), strict=True))
+        reach = sparse.vstack([self.reach, indicator(rows, len(labels))], "csr")
+        return Evidence(
+            reach, next(joined), next(joined), next(joined), next(joined), self.n_clusters
+        )
+
     def within(self, rows: np.ndarray) -> Evidence:
         """The same verdicts, for a corpus of only those rows."""
         narrowed = replace(self, reach=self.reach[:, rows])
         return narrowed.select(np.diff(narrowed.reach.indptr) > 0)
+
+    @property
+    def examples(self) -> Evidence:
+        """All but rejected words and people, which say little of where their documents go."""
+        return self.select(self.belongs | self.of_document)
 
     @property
     def judged_rows(self) -> np.ndarray:
@@ -72,6 +91,7 @@ class Evidence:
         """`reach`, with rows that sum to 1."""
         return scale_rows(self.reach, 1 / self.reach.sum(axis=1))
 
+    @cached_property
     def clamps(self) -> DocumentClamps:
         confirmed, refused = (
             sparse.csr_array(self.reach[chosen].T @ indicator(self.labels[chosen], self.n_clusters))
@@ -80,6 +100,7 @@ class Evidence:
         shares = scale_rows(confirmed, 1 / np.maximum(confirmed.sum(axis=1), 1))
         return DocumentClamps(shares, refused)
 
+    @cached_property
     def pushes(self) -> np.ndarray:
         """Documents by clusters: how far the judged words and people speak for each."""
         cues = self.select(~self.of_document)
@@ -88,8 +109,8 @@ class Evidence:
         return transposed_product(cues.reach, signed * cues.weights[:, None])
 
     def shares(self, labels: np.ndarray) -> np.ndarray:
-        """Verdicts by clusters: where those labels put each verdict's documents."""
-        return product(self.spread, indicator(labels, self.n_clusters).toarray())
+        """Verdicts by labels: where those labels put each verdict's documents."""
+        return (self.spread @ indicator(labels, max(self.n_clusters, labels.max() + 1))).toarray()
 
     def agreement(self, labels: np.ndarray) -> np.ndarray:
         """For each verdict, the share of its documents that those labels put as it says."""

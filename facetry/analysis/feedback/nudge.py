@@ -27,14 +27,13 @@ def nudge(
 
     In both, -1 is a document that has no cluster.
     """
-    n_clusters, clamps = evidence.n_clusters, evidence.clamps()
+    n_clusters, clamps = evidence.n_clusters, evidence.clamps
     scores = bayes_scores(features, indicator(before, n_clusters))
     unit = np.median(margins(scores))
-    extra = unit * KEYWORD_PUSH * evidence.pushes()
+    extra = unit * KEYWORD_PUSH * evidence.pushes
     extra += unit * LOOKALIKE_PUSH * _lookalikes(features, evidence, scores.argmax(axis=1))
 
     empty = np.bincount(before[before >= 0], minlength=n_clusters) == 0
-    scores[:, empty] = scores.min()
     best = scores.max(axis=1)
     stay = np.flatnonzero((before >= 0) & (before == start))
     extra[stay, before[stay]] += best[stay] - scores[stay, before[stay]] + INERTIA * unit
@@ -44,12 +43,10 @@ def nudge(
     fitted, labels = before, clamps.posterior(scores + extra).argmax(axis=1)
     labels = np.where((start >= 0) & (start != before), start, labels)
     for _ in range(MOST_STEPS):
-        sizes = np.bincount(labels, minlength=n_clusters)
         gained = np.bincount(labels[labels != fitted], minlength=n_clusters)
         if gained.sum() < SETTLED * len(labels) and not gained[empty].any():
             break
         fitted, scores = labels, bayes_scores(features, indicator(labels, n_clusters))
-        scores[:, sizes == 0] = scores.min() - unit
         labels = clamps.posterior(scores + extra).argmax(axis=1)
     return labels
 

@@ -1,0 +1,129 @@
+"""Rival readings of the same verdicts. Each is rehearsed on a sample before it runs on all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from facetry.analysis.clustering import Clustering
+from facetry.analysis.facets import discover
+from facetry.analysis.features import FeatureSpace
+from facetry.analysis.feedback.axes import main_axes, smoothed
+from facetry.analysis.feedback.bayes import standardized
+from facetry.analysis.feedback.evidence import Evidence
+from facetry.analysis.feedback.spreading import Lesson
+from facetry.analysis.scorer import fit_scorer
+from facetry.text.corpus import Corpus
+from facetry.text.linalg import indicator
+
+_REHEARSED_STEPS = 3
+_FURTHER_STEPS = 3
+# A share of the start is kept, against the drift of self-training.
+_START_KEPT = 0.2
+
+
+@dataclass(frozen=True)
+class View:
+    rehearse: Callable[[Lesson], np.ndarray]
+    """Scores for the sample, from a lesson that lacks some verdicts."""
+    perform: Callable[[], np.ndarray]
+    """Scores for all the documents, from all the verdicts."""
+    prior: float = 0.0
+    """Log odds in its favour before any verdict is counted."""
+    space: FeatureSpace | None = None
+
+
+class Stage:
+    """The documents, and the `rows` of them on which views are rehearsed."""
+
+    def __init__(self, corpus: Corpus, whole: Lesson, rows: np.ndarray, seed: int) -> None:
+        self.corpus, self.whole, self.rows, self.seed = corpus, whole, rows, seed
+        self.sample = whole.within(rows)
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        return main_axes(self.sample.features, self.seed)
+
+    @cached_property
+    def _smoothed(self) -> np.ndarray:
+        return smoothed(self.axes, self.sample.features)
+
+    def unchanged(self) -> View:
+        return View(Lesson.as_it_stands, self.whole.as_it_stands)
+
+    def classifier(self) -> View:
+        return View(Lesson.classify, self.whole.classify)
+
+    def cautious(self) -> View:
+        """Stays near the examples, which suits a distinction that is not the corpus's strongest."""
+
+        def start(lesson: Lesson) -> np.ndarray:
+            return lesson.posterior(lesson.regress(self.axes))
+
+        return View(
+            lambda lesson: lesson.self_train(start(lesson), 1),
+            lambda: self.whole.self_train(self._lifted(start(self.sample)), 1),
+        )
+
+    def settled(self) -> View:
+        """Lets the documents gather into the natural groups that the examples point to."""
+
+        def rehearse(lesson: Lesson) -> np.ndarray:
+            return lesson.self_train(
+                lesson.posterior(lesson.regress(self._smoothed)), _REHEARSED_STEPS
+            )
+
+        def perform() -> np.ndarray:
+            start = self.sample.regress(self._smoothed)
+            posterior = self._lifted(self.sample.posterior(rehearse(self.sample)))
+            scores = self.whole.self_train(posterior, _FURTHER_STEPS)
+            scores[self.rows] += _START_KEPT * (start - scores[self.rows])
+            return standardized(scores)
+
+        return View(rehearse, perform, prior=SP)
+
+    def dimensions(self) -> list[View]:
+        """Ways to sort the sample that were found without the verdicts."""
+        n_clusters = self.whole.evidence.n_clusters
+        sizes: list[int | str] = [n_clusters] * (4 if n_clusters == 2 else 2)
+        found = discover(self.corpus.select(self.rows), sizes, self.seed)
+        return [self._dimension(one) for one in found if one.labels.max() + 1 == n_clusters]
+
+    def _dimension(self, found: Clustering) -> View:
+        sample, n_clusters = self.corpus.select(self.rows), self.whole.evidence.n_clusters
+        scorer = found.scorer or fit_scorer(
+            sample, indicator(found.labels, n_clusters), found.space
+        )
+
+        def scores(corpus: Corpus) -> np.ndarray:
+            return standardized(
+                scorer.weights.support(scorer.features(corpus)) + scorer.weights.bias
+            )
+
+        own = scores(sample)
+        return View(
+            lambda lesson: own[:, match(found.labels, lesson.evidence)],
+            lambda: scores(self.corpus)[:, match(found.labels, self.sample.evidence)],
+            prior=DP,
+            space=scorer.space,
+        )
+
+    def _lifted(self, posterior: np.ndarray) -> np.ndarray:
+        whole = self.whole.evidence.clamps.confirmed.toarray().astype(np.float32)
+        whole[self.rows] = posterior
+        return whole
+
+
+def match(labels: np.ndarray, evidence: Evidence) -> np.ndarray:
+    """For each cluster of the evidence, the label that its verdicts fit best, one to one."""
+    signed = np.where(evidence.belongs, evidence.weights, -evidence.weights)[:, None]
+    table = indicator(evidence.labels, evidence.n_clusters).T @ (signed * evidence.shares(labels))
+    return linear_sum_assignment(table, maximize=True)[1]
+
+
+SP = 1
+DP = 1
