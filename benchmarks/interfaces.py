@@ -54,23 +54,14 @@ class Stopwatch:
 def run(bench: Bench) -> list[Table]:
     times = [_measure(bench, size) for size in SIZES]
     bench.close()
-    starts = [
-        [
-            f"`facetry {name}`",
-            f"{timed(lambda line=line: subprocess.run(line, check=True, capture_output=True))[0]:.2f}",
-        ]
-        for name, line in {
-            "--help": [*FACETRY, "--help"],
-            "discover": [*FACETRY, "discover", REVIEWS],
-        }.items()
-    ]
+    starts = [_cold_start("--help"), _cold_start("discover", str(REVIEWS))]
     return [
         Table(
             "Every interface",
             ["call", *(f"{size:,}" for size in SIZES)],
             [[name, *(own[name] for own in times)] for name in times[0]],
             "Milliseconds by number of documents, for the first call of each, on spliced imdb "
-            "reviews. A client call is one route, plus waiting for its job and fetching the result.",
+            "reviews. A client call is one route, with the wait for its job and its result.",
         ),
         Table(
             "Cold start",
@@ -79,6 +70,11 @@ def run(bench: Bench) -> list[Table]:
             "With no service running and the kernels compiled; `discover` on the bundled example.",
         ),
     ]
+
+
+def _cold_start(*words: str) -> list[str]:
+    seconds, _ = timed(lambda: subprocess.run([*FACETRY, *words], check=True, capture_output=True))
+    return [f"`facetry {words[0]}`", f"{seconds:.2f}"]
 
 
 def _measure(bench: Bench, size: int) -> dict[str, int]:

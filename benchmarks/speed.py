@@ -29,8 +29,8 @@ def run(bench: Bench) -> list[Table]:
     note = (
         f"Each time is the median of {REPEATS}, on a started service, from the first byte sent to "
         "the finished job. The baseline reads the same JSON Lines file and fits scikit-learn's "
-        f"tf-idf, a 100-dimensional SVD and k-means with {N_CLUSTERS} clusters. BERTopic runs once, "
-        "and its imports are not timed. Memory is that of the service's largest process."
+        f"tf-idf, a 100-dimensional SVD and k-means with {N_CLUSTERS} clusters. BERTopic runs "
+        "once, and its imports are not timed. Memory is that of the service's largest process."
     )
     return [
         Table("Speed", ["work", "Facetry, s", "peer", "peer, s", "times faster", "MB"], rows, note)
