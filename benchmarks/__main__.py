@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks.harness import ROOT, Bench
+from benchmarks.peers.asking import Peers
 
 QUICK = ["discovery", "clustering", "feedback", "calibration", "consensus", "speed"]
 LONG = ["tucker", "interfaces", "scale", "formats", "workbench", "load", "chaos"]
@@ -33,8 +34,8 @@ def main(
 ) -> None:
     """Measure Facetry on the corpora in FOLDER. With no names, the first six run."""
     images = PAGE.parent / "images" if write else None
-    peers, cache = (path and path.absolute() for path in (peers, cache))
-    with closing(Bench(folder, url, range(seeds), peers, cache, images)) as bench:
+    others = Peers(peers and peers.absolute(), cache and cache.absolute())
+    with closing(Bench(folder, url, range(seeds), others, images)) as bench:
         for name in QUICK + LONG if "all" in names else names or QUICK:
             if name in LONG:
                 bench.close()

@@ -8,7 +8,7 @@ from benchmarks import baseline, metrics
 from benchmarks.harness import Bench, Table
 from benchmarks.tasks import CLUSTERING, FURTHER_CLUSTERING, Task
 
-PEERS = {"MiniLM + k-means": "kmeans", "BERTopic with k-means": "bertopic:kmeans"}
+PEERS = {"MiniLM + k-means": "kmeans:minilm", "BERTopic with k-means": "bertopic:minilm"}
 PAPER_SEEDS = range(20)
 PRINTED = {"similar-3": "52.0 ± 5.9", "related-3": "61.1 ± 11.4", "different-3": "96.5 ± 6.5"}
 """Accuracy as Huang and Mitchell report it."""
@@ -54,8 +54,8 @@ def _row(bench: Bench, name: str, task: Task, with_peers: bool) -> list:
         _scores([baseline.pipeline(size, **words).fit_predict(texts)], gold),
     ]
     for method in PEERS.values() if with_peers else ():
-        peer = bench.peer(method, texts, [size]) if language == "en" else None
-        row.append(peer and _scores(np.array(peer["labels"]), gold))
+        found = bench.peers.labels(method, texts, [size]) if language == "en" else None
+        row.append(None if found is None else _scores(found, gold))
     return [*row, size, len(data.corpus.cluster().clusters)]
 
 

@@ -49,17 +49,19 @@ def _rows(bench: Bench, tasks: dict[str, Task]) -> list[list]:
         is_english = data.corpus.json["language"] == "en"
         words = {} if is_english else baseline.CHARACTER_BIGRAMS
         fitted = [baseline.pipeline(size, **words).fit_predict(texts) for size in set(sizes)]
-        peers = [is_english and bench.peer(method, texts, sizes) for method in PEERS.values()]
-        others = [fitted, *(peer and np.array(peer["labels"]) for peer in peers)]
+        peers = [
+            bench.peers.labels(method, texts, sizes) if is_english else None
+            for method in PEERS.values()
+        ]
         scores = [
             _mean_scores(bench, data, metrics.accuracy, n_clusters=sizes),
             _mean_scores(bench, data, metrics.accuracy, preset="paper"),
             [PRINTED.get(f"{name}: {field}") for field in task.gold],
             *(
                 [None] * len(golds)
-                if found is None or found is False
+                if found is None
                 else metrics.matched(found, golds, metrics.accuracy)
-                for found in others
+                for found in [fitted, *peers]
             ),
         ]
         rows += [[f"{name}: {field}", *own] for field, *own in zip(task.gold, *scores, strict=True)]

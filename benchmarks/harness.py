@@ -1,8 +1,5 @@
 """What every benchmark shares. Each is a module with `run(bench) -> list[Table]`."""
 
-import json
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +10,7 @@ from typing import Any, TypeVar
 import httpx
 import numpy as np
 
+from benchmarks.peers.asking import Peers
 from benchmarks.tasks import TASKS, Row, Task
 from facetry.client import Client, Corpus, Organization
 
@@ -66,10 +64,7 @@ class Bench:
     """Holds the corpora."""
     url: str | None = None
     seeds: range = range(3)
-    peers: Path | None = None
-    """The Python of the peers' own environment."""
-    cache: Path | None = None
-    """Keeps the peers' labels, which do not depend on Facetry, between runs."""
+    peers: Peers = field(default_factory=Peers)
     images: Path | None = None
     """Where to save plots."""
     _uploaded: dict[str, Uploaded] = field(default_factory=dict)
@@ -96,22 +91,6 @@ class Bench:
             )
             self._uploaded[name] = Uploaded(task, rows, corpus)
         return self._uploaded[name]
-
-    def peer(self, method: str, texts: list[str], sizes: list[int], timed: bool = False) -> Any:
-        """What `benchmarks.peers` answers, or None without an environment for it."""
-        from xxhash import xxh3_64_hexdigest
-
-        if self.peers is None:
-            return None
-        request = json.dumps({"method": method, "texts": texts, "sizes": sizes})
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = self.cache if self.cache and not timed else Path(scratch)
-            folder.mkdir(parents=True, exist_ok=True)
-            answer = folder / f"{xxh3_64_hexdigest(request.encode())}.json"
-            if not answer.exists():
-                command = [str(self.peers), "-m", "benchmarks.peers", str(answer)]
-                subprocess.run(command, input=request, text=True, check=True, cwd=ROOT)
-            return json.loads(answer.read_text())
 
     def close(self) -> None:
         """Stop the service, so that a benchmark with servers of its own has the machine."""

@@ -83,13 +83,13 @@ def _text_file(bench: Bench, task: str, scratch: Path) -> Path:
 
 def _against_bertopic(bench: Bench, scratch: Path) -> list[list]:
     path = _text_file(bench, "books+dvd", scratch)
-    peer = bench.peer("bertopic:defaults", TASKS["books+dvd"].texts(bench.folder), [], timed=True)
+    theirs = bench.peers.seconds("bertopic:defaults", TASKS["books+dvd"].texts(bench.folder))
     return [
         _row(
             "books+dvd: upload, 4 dimensions",
             lambda: _upload_and_run(bench, path, "dimensions"),
             "BERTopic's defaults",
-            peer and peer["seconds"],
+            theirs,
         )
     ]
 

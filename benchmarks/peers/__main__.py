@@ -1,27 +1,18 @@
-"""Read {method, texts, sizes} on stdin, and write {labels, seconds} to the file that is named."""
+"""Read {method, texts, sizes} on stdin and write {labels, seconds} to the first file that is named.
+
+A method that ends in "minilm" finds the texts' vectors in the second.
+"""
 
 import json
 import sys
 import time
 from collections.abc import Callable
-from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-ANSWER = Path(sys.argv[1])
+ANSWER, VECTORS = map(Path, sys.argv[1:])
 Method = Callable[[list[str], list[int]], list[np.ndarray]]
-
-
-def minilm(texts: list[str]) -> np.ndarray:
-    """Kept beside the answers, as several peers start from the same vectors."""
-    kept = ANSWER.with_name(sha256(json.dumps(texts).encode()).hexdigest() + ".npy")
-    if not kept.exists():
-        from sentence_transformers import SentenceTransformer
-
-        np.save(kept, SentenceTransformer(ENCODER).encode(texts, normalize_embeddings=True))
-    return np.load(kept)
 
 
 def nrkmeans(features: str) -> Method:
@@ -31,7 +22,7 @@ def nrkmeans(features: str) -> Method:
     from benchmarks.baseline import latent
 
     def fit(texts: list[str], sizes: list[int]) -> list[np.ndarray]:
-        vectors = latent().fit_transform(texts) if features == "lsa" else minilm(texts)
+        vectors = latent().fit_transform(texts) if features == "lsa" else np.load(VECTORS)
         reduced = PCA(50, random_state=0).fit_transform(vectors).astype(float)
         # A last subspace with one cluster takes the noise, as ClustPy's docs advise.
         model = NrKmeans([*sizes, 1], n_init=3, random_state=0).fit(reduced)
@@ -43,7 +34,7 @@ def nrkmeans(features: str) -> Method:
 def kmeans(_: str) -> Method:
     from sklearn.cluster import KMeans
 
-    return lambda texts, sizes: [KMeans(sizes[0], random_state=0).fit_predict(minilm(texts))]
+    return lambda texts, sizes: [KMeans(sizes[0], random_state=0).fit_predict(np.load(VECTORS))]
 
 
 def bertopic(variant: str) -> Method:
@@ -54,7 +45,7 @@ def bertopic(variant: str) -> Method:
         if variant == "defaults":
             return [np.array(BERTopic().fit_transform(texts)[0])]
         model = BERTopic(hdbscan_model=KMeans(sizes[0], random_state=0))
-        return [np.array(model.fit_transform(texts, minilm(texts))[0])]
+        return [np.array(model.fit_transform(texts, np.load(VECTORS))[0])]
 
     return fit
 
