@@ -12,8 +12,8 @@ _SMALLEST_PIECE = 6
 _LADDER_STEP = 1.2
 # More clusters say more, but cut more links. Between 0.2 and 0.3 the choice tracks the number of
 # categories that people gave a corpus; above that it follows threads and single products.
-_DETAIL = 0.25
-# Merits within about this share of the best are a tie, and the middle of a tie is taken.
+_DETAIL = 0.27
+# Merits within about this of the best are a tie, and the middle of a tie is taken.
 _TIE = 0.015
 
 
@@ -44,7 +44,7 @@ def choose_n_clusters(points: np.ndarray, graph: sparse.csr_array, seed: int) ->
     merits = np.array([_merit(graph, hierarchy.cut(number, n_rounds=3)) for number in ladder])
     if merits.max() <= 0:
         return 2
-    votes = np.exp((merits / merits.max() - 1) / _TIE)
+    votes = np.exp((merits - merits.max()) / _TIE)
     return round(np.exp(np.average(np.log(ladder), weights=votes)))
 
 

@@ -8,7 +8,6 @@ document is scored by a model without its own words, which would otherwise hold 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from facetry.analysis.mixture import PEOPLE_SHARES, TINY, Block, Topics, softmax
 from facetry.analysis.neighbours import scale_rows
