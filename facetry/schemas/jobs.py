@@ -77,7 +77,7 @@ class Job(Schema):
     algorithm_version = String(required=True, allow_none=True)
     params = Dict(required=True, metadata=about("With the defaults filled in."))
     seed = Integer(required=True)
-    within = Nested(Within, required=True, allow_none=True)
+    within = Dict(required=True, allow_none=True, metadata=about("As it was asked for."))
     attempts = Integer(required=True)
     created_at = _time()
     started_at = _time(allow_none=True)

@@ -1,6 +1,6 @@
 """Erasure: rewriting everything stored that knows of a deleted or replaced document."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from facetry.analysis.erasure import Erasure
+from facetry.analysis.importing import IMPORTED
+from facetry.analysis.organization import Organization
 from facetry.storage import corpora, organizations, redaction
 from facetry.storage.database import Transaction
 from facetry.storage.documents import read_documents, rows_except
@@ -20,6 +22,7 @@ from facetry.storage.organization_files import (
     write_organization,
 )
 from facetry.storage.organizations import OrganizationRecord
+from facetry.storage.selection import without_documents
 from facetry.workers.contract import Finished, Task
 from facetry.workers.operations.records import explain_again, finish, load_corpus
 from facetry.workers.operations.sharding import store_documents, store_index
@@ -73,21 +76,11 @@ def erase_documents(task: Task, manifest: Manifest, erased: Sequence[int]) -> Re
     erasure = Erasure(
         holding.select(np.isin(holding.positions, positions)), open_corpus(objects, after)
     )
-    workspace, corpus = task.job.workspace, task.job.corpus
+    moved = _clean_organizations(task, erasure, positions)
     with task.stores.database.read() as tx:
-        records = organizations.of_corpus(tx, workspace, corpus)
-        records += organizations.carried_from(tx, workspace, corpus)
-        jobs = redaction.quoting_jobs(tx, corpus)
-
-    gone = set(erased)
-    moved: dict[str, str] = {}  # Oldest first, so a consensus finds its inputs already clean.
-    for number, record in enumerate(records):
-        task.progress(0.3 + 0.6 * number / len(records), "erasing")
-        moved[record.id] = _clean(task, record, erasure, gone, moved)
-    changed = list(redaction.redacted_jobs(jobs, cache(erasure.mentions), gone))
-    return Rewritten(
-        task, gone, after.shards, [(record, moved[record.id]) for record in records], changed
-    )
+        jobs = redaction.quoting_jobs(tx, task.job.corpus)
+    changed = list(redaction.redacted_jobs(jobs, cache(erasure.mentions), set(erased)))
+    return Rewritten(task, set(erased), after.shards, moved, changed)
 
 
 def _without(task: Task, shard: ShardEntry, positions: np.ndarray) -> ShardEntry | None:
@@ -98,25 +91,50 @@ def _without(task: Task, shard: ShardEntry, positions: np.ndarray) -> ShardEntry
     return store_index(task, store_documents(task, documents), index)
 
 
-def _clean(
-    task: Task,
-    record: OrganizationRecord,
-    erasure: Erasure,
-    positions: set[int],
-    moved: dict[str, str],
-) -> str:
-    """The organization's new folder."""
-    stored = read_organization(task.stores.objects, record)
-    organization = with_scorer(task.stores.objects, stored)
-    if record.corpus == task.job.corpus:
-        organization = explain_again(task, erasure.apply(organization), moved)
-    else:
-        organization, positions = erasure.without_terms(organization), set()
-    history = History(**redaction.redact(vars(stored.history), erasure.mentions, positions))
-    job = task.job
-    with task.stores.folders.writing(record.corpus, job=job.id, claim=job.claims) as draft:
-        write_organization(draft.path, organization, history)
-    return draft.id
+def _clean_organizations(
+    task: Task, erasure: Erasure, positions: np.ndarray
+) -> list[tuple[OrganizationRecord, str]]:
+    """Each organization that could know of the documents, and its new folder."""
+    job, objects = task.job, task.stores.objects
+    with task.stores.database.read() as tx:
+        own = organizations.of_corpus(tx, job.workspace, job.corpus)
+        records = own + organizations.carried_from(tx, job.workspace, job.corpus)
+    labels = _labels_lost((read_organization(objects, r).organization for r in own), positions)
+    moved: dict[str, str] = {}  # Oldest first, so a consensus finds its inputs already clean.
+    for number, record in enumerate(records):
+        task.progress(0.3 + 0.6 * number / len(records), "erasing")
+        stored = read_organization(objects, record)
+        clean = _without_labels(with_scorer(objects, stored), labels)
+        if record.corpus == job.corpus:
+            clean, gone = explain_again(task, erasure.apply(clean), moved), set(positions.tolist())
+        else:
+            clean, gone = erasure.without_terms(clean), set()
+        history = History(**redaction.redact(vars(stored.history), erasure.mentions, gone))
+        with task.stores.folders.writing(record.corpus, job=job.id, claim=job.claims) as draft:
+            write_organization(draft.path, clean, history)
+        moved[record.id] = draft.id
+    return [(record, moved[record.id]) for record in records]
+
+
+def _labels_lost(every: Iterable[Organization], positions: np.ndarray) -> set[str]:
+    """Imported labels that only those documents had. Descendants carry them even when empty."""
+    emptied, in_use = set(), set()
+    for organization in every:
+        left = without_documents(organization, positions).clusters
+        for before, after in zip(organization.clusters, left, strict=True):
+            if after.size:
+                in_use.add(after.name)
+            elif before.size and organization.origin == IMPORTED:
+                emptied.add(before.name)
+    return emptied - in_use
+
+
+def _without_labels(organization: Organization, labels: set[str]) -> Organization:
+    clusters = [
+        replace(cluster, name=redaction.ERASED) if cluster.name in labels else cluster
+        for cluster in organization.clusters
+    ]
+    return replace(organization, clusters=clusters)
 
 
 def _folders(shards: list[ShardEntry]) -> set[str]:
