@@ -51,4 +51,5 @@ def _write(name: str, text: str) -> None:
     PAGE.write_text(f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,12 +1,5 @@
-"""Time and peak memory of reading and of exporting every format.
+"""Time and peak memory of reading and of exporting every format."""
 
-    python -m benchmarks.formats [--documents 100000] [--json OUT.json]
-
-The texts are random words, about 600 bytes each. Every figure comes from a fresh process, and is
-taken at a quarter of the size too, which shows whether memory grows with the file.
-"""
-
-import argparse
 import csv
 import gzip
 import io
@@ -28,12 +21,14 @@ from typing import Any
 import psutil
 import pyarrow as pa
 
+from benchmarks.harness import Bench, Table
 from facetry.settings import Limits
 from facetry.text.exports import MEDIA_TYPES, export_rows
 from facetry.text.readers import DocumentReader, ReadOptions, detect_format
 
 COLUMNS = ["id", "text", "folder", "stars"]
 BATCH_ROWS = 2_000
+N_DOCUMENTS = 100_000
 Row = dict[str, Any]
 
 
@@ -70,14 +65,14 @@ def write_lines(count: int, path: Path) -> None:
 
 def as_mail(row: Row) -> str:
     return (
-        f"From: Ann Lee <ann{row['stars']}@example.org>\nTo: bo@example.org, cy@example.org\n"
+        f"From: Help Desk <desk{row['stars']}@example.org>\nTo: sales@example.org, team@example.org\n"
         f"Subject: Re: {row['id']}\nDate: Fri, 03 May 2024 10:00:00 +0000\n"
         f"Content-Type: text/plain; charset=utf-8\n\n{row['text']}\n\n> Quoted\n"
     )
 
 
 def write_mbox(count: int, path: Path) -> None:
-    separator = "From ann Fri May  3 10:00:00 2024\n"
+    separator = "From desk Fri May  3 10:00:00 2024\n"
     path.write_text("".join(f"{separator}{as_mail(row)}\n" for row in rows(count)), "utf-8")
 
 
@@ -134,49 +129,31 @@ def watched(work: Callable[[int, Path], None], count: int, path: Path) -> tuple[
     return seconds, (max(*sizes, process.memory_info().rss) - sizes[0]) / 1e6
 
 
-def measure(action: str, work: Callable[[int, Path], None], files: dict[int, Path]) -> Row:
+def measure(action: str, work: Callable[[int, Path], None], files: dict[int, Path]) -> list:
     figures = []
     for count, path in files.items():
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
             figures.append(fresh.submit(watched, work, count, path).result())
     (_, quarter_peak), (seconds, peak) = figures
-    return {
-        "action": action,
-        "format": path.name.partition(".")[2],
-        "documents": count,
-        "file_mb": round(path.stat().st_size / 1e6, 1),
-        "seconds": round(seconds, 2),
-        "peak_mb": round(peak),
-        "peak_mb_at_quarter": round(quarter_peak),
-    }
+    name = f"{action} {path.name.partition('.')[2]}"
+    return [name, round(path.stat().st_size / 1e6), seconds, round(peak), round(quarter_peak)]
 
 
-def run(documents: int) -> Iterator[Row]:
+def run(_: Bench) -> list[Table]:
+    lines = []
     for name in [*MEDIA_TYPES, *WRITERS]:
         with tempfile.TemporaryDirectory() as folder:
-            files = {n: Path(folder, f"{n}.{name}") for n in (documents // 4, documents)}
+            files = {n: Path(folder, f"{n}.{name}") for n in (N_DOCUMENTS // 4, N_DOCUMENTS)}
             if name in MEDIA_TYPES:
-                yield measure("export", partial(export, name), files)
+                lines.append(measure("export", partial(export, name), files))
             else:
                 for count, path in files.items():
                     WRITERS[name](count, path)
-            yield measure("read", read, files)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--documents", type=int, default=100_000)
-    parser.add_argument("--json", type=Path, help="also write the figures to this file")
-    arguments = parser.parse_args()
-    print("| action | format | documents | file, MB | seconds | peak, MB | peak at a quarter, MB |")
-    print("| --- " * 7 + "|")
-    results = []
-    for result in run(arguments.documents):
-        results.append(result)
-        print("|", " | ".join(map(str, result.values())), "|", flush=True)
-    if arguments.json:
-        arguments.json.write_text(json.dumps(results, indent=1))
-
-
-if __name__ == "__main__":
-    main()
+            lines.append(measure("read", read, files))
+    note = (
+        "The readers and writers alone, each in a fresh process, on random texts of about 600 "
+        "bytes. Memory is the peak above the imports. The last column, at a quarter of the "
+        "documents, shows whether it grows with the file."
+    )
+    columns = ["work", "file, MB", "s", "MB", "MB at a quarter"]
+    return [Table(f"{N_DOCUMENTS:,} documents in each format", columns, lines, note)]
