@@ -1,0 +1,68 @@
+"""A bounded sample of a corpus, counted once for the whole search."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from facetry.analysis.features import FeatureSpace
+from facetry.analysis.logistic import Features
+from facetry.text.corpus import Corpus
+from facetry.text.linalg import weigh
+
+# Past this much text, more of it costs time and no longer changes the dimensions.
+_SAMPLE_WORDS = 1_200_000
+_FEWEST_DOCUMENTS = 3000
+_MOST_DOCUMENTS = 12_000
+_DOCUMENTS_FOR_A_CLUSTER = 20
+_MOST_TERMS = 20_000
+# A term must be in one document of so many, but two are the least and five always do.
+_RAREST_TERM = 400
+_ALWAYS_ENOUGH = 5
+# A pair repeats what its two words have said already.
+_PAIR_WEIGHT = 0.6
+
+
+@dataclass(frozen=True)
+class Evidence:
+    rows: np.ndarray
+    """Where the sample's documents stand in the corpus."""
+    sample: Corpus
+    space: FeatureSpace
+    """Every word and pair of words, stop words included."""
+    counts: sparse.csr_array
+    features: Features
+    is_content: np.ndarray
+    """True for a term that is neither a stop word nor a pair."""
+
+    @classmethod
+    def gather(cls, corpus: Corpus, n_clusters: int, seed: int) -> "Evidence":
+        rows = corpus.sample_rows(_sample_size(corpus, n_clusters), seed)
+        sample = corpus.select(rows)
+        least = int(np.clip(len(sample) // _RAREST_TERM + 1, 2, _ALWAYS_ENOUGH))
+        vocabulary = sample.vocabulary(
+            stop_words=True, bigrams=True, min_documents=least, max_terms=_MOST_TERMS
+        )
+        weights = vocabulary.idf * np.where(vocabulary.is_pair, _PAIR_WEIGHT, 1).astype(np.float32)
+        space = replace(FeatureSpace.plain(sample), vocabulary=vocabulary, term_weights=weights)
+        counts = sample.count(vocabulary)
+        is_content = sample.terms.columns_of(vocabulary.keys) >= 0
+        return cls(rows, sample, space, counts, features_of(sample, space, counts), is_content)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+def features_of(corpus: Corpus, space: FeatureSpace, counts: sparse.csr_array) -> Features:
+    terms = weigh(counts, space.term_weights)
+    if len(space.people):
+        terms = sparse.hstack([terms, space.people_of(corpus)], "csr", np.float32)
+    embeddings = space.embeddings_of(corpus)
+    if embeddings is None:
+        return Features(terms, np.zeros((len(corpus), 0), np.float32))
+    return Features(terms, embeddings - embeddings.mean(axis=0))
+
+
+def _sample_size(corpus: Corpus, n_clusters: int) -> int:
+    affordable = min(int(_SAMPLE_WORDS / max(1, corpus.lengths.mean())), _MOST_DOCUMENTS)
+    return max(affordable, _FEWEST_DOCUMENTS, _DOCUMENTS_FOR_A_CLUSTER * n_clusters)

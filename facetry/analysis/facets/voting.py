@@ -1,0 +1,125 @@
+"""Redraw rough dimensions by letting every word vote, but never on the strength of its own vote.
+
+Documents are split into folds, and each fold is judged by what the others say of its words.
+Without that, a document's rare words would only confirm the label that it has.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from facetry.analysis.facets.algebra import span, squared, without
+from facetry.analysis.facets.subjects import word_shares
+from facetry.analysis.mixture import softmax
+from facetry.text.linalg import product, transposed_product
+
+_N_FOLDS = 5
+# Uses of a term that are added to what each cluster has, and to what chance would give it.
+_PRIOR = 1.0
+# Votes are measured against labels that are partly wrong, which understates them.
+_BOLDNESS = 1.5
+# A round that leaves a cluster less than this share of its first size is following noise.
+_SMALLEST_REMNANT = 0.2
+# Voting ends once no more than this share of the documents change cluster.
+_SETTLED = 0.005
+
+
+class VectorVoter:
+    """Dense, centred rows that vote beside the words, by a linear discriminant."""
+
+    def __init__(self, vectors: np.ndarray, weight: float, ridge: float) -> None:
+        """`weight` is relative to the words', and `ridge` to the mean variance of an axis."""
+        self.weight, self._vectors = weight, vectors
+        gram = vectors.T @ vectors
+        gram += (ridge * np.trace(gram) / len(gram) + 1e-6) * np.eye(len(gram), dtype=np.float32)
+        self._whitened = vectors @ np.linalg.inv(gram)
+
+    def votes(self, chances: np.ndarray, folds: list[slice]) -> np.ndarray:
+        parts = [self._whitened[fold].T @ chances[fold] for fold in folds]
+        total = sum(parts)
+        pairs = zip(folds, parts, strict=True)
+        return np.vstack([self._vectors[fold] @ (total - own) for fold, own in pairs])
+
+
+class Tally:
+    """What each term says of each cluster, as each fold hears it from the other folds."""
+
+    def __init__(self, uses: np.ndarray) -> None:
+        """`uses` is folds by clusters by terms."""
+        shares = uses.sum(axis=2, keepdims=True) / (uses.sum(axis=(1, 2), keepdims=True) + 1e-9)
+        expected = shares * uses.sum(axis=1, keepdims=True)
+        self.log_ratios = np.log((uses + _PRIOR) / (expected + _PRIOR))
+        self.chi_squared = (np.square(uses - expected) / (expected + _PRIOR)).sum(axis=1)
+
+
+class Voters:
+    def __init__(self, terms: sparse.csr_array) -> None:
+        n_documents = terms.shape[0]
+        bounds = np.linspace(0, n_documents, min(_N_FOLDS, n_documents) + 1).astype(int)
+        self._folds = [slice(*each) for each in pairwise(bounds)]
+        self._parts = [terms[fold] for fold in self._folds]
+        totals = transposed_product(terms, np.ones(n_documents))
+        squares = transposed_product(squared(terms), np.ones(n_documents))
+        self._means = totals / np.float32(n_documents)
+        self._uses_per_weight = totals / (squares + 1e-12)
+
+    def redraw(
+        self,
+        found: Sequence[np.ndarray],
+        fixed: Sequence[np.ndarray],
+        n_rounds: int,
+        helpers: Sequence[VectorVoter] = (),
+    ) -> list[np.ndarray]:
+        """The chances (documents by clusters) of `found`, each given all the other dimensions."""
+        chances = [*found, *fixed]
+        tallies = [self._tally(each) for each in chances]
+        for _ in range(n_rounds):
+            before = list(chances)
+            for at, first in enumerate(found):
+                share = word_shares([tally.chi_squared for tally in tallies])[at]
+                basis = span(len(first), chances[:at] + chances[at + 1 :])
+                news = without(chances[at], basis)
+                votes = _standardised(self._votes(tallies[at].log_ratios * share[:, None]), basis)
+                for helper in helpers:
+                    votes += helper.weight * _standardised(helper.votes(news, self._folds), basis)
+                new = _posterior(chances[at], news, votes)
+                if (_sizes(new) >= _SMALLEST_REMNANT * _sizes(first)).all():
+                    chances[at], tallies[at] = new, self._tally(new)
+            if all(_moved(old, new) <= _SETTLED for old, new in zip(before, chances, strict=True)):
+                break
+        return chances[: len(found)]
+
+    def _tally(self, chances: np.ndarray) -> Tally:
+        pairs = zip(self._parts, self._folds, strict=True)
+        own = np.array([transposed_product(part, chances[fold]).T for part, fold in pairs])
+        return Tally(np.maximum(own.sum(axis=0) - own, 0) * self._uses_per_weight)
+
+    def _votes(self, weights: np.ndarray) -> np.ndarray:
+        pairs = zip(self._parts, weights, strict=True)
+        return np.vstack([product(part, own.T) - own @ self._means for part, own in pairs])
+
+
+def _standardised(votes: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    votes = without(votes - votes.mean(axis=1, keepdims=True), basis)
+    return votes / (votes.std() + 1e-9)
+
+
+def _posterior(chances: np.ndarray, news: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    """Bayes' rule, taking votes for `news` (the part of `chances` that no other dimension
+    explains) times a gain, plus normal noise. Votes that say nothing of it change nothing."""
+    gain = (news * votes).sum() / (np.square(news).sum() + 1e-9)
+    if gain <= 0:
+        return chances
+    noise = np.square(votes - gain * news).sum() / (votes.size - len(votes)) + 1e-6
+    evidence = (votes + gain * (chances - news)) * (_BOLDNESS * gain / noise)
+    return softmax(evidence + np.log(chances.mean(axis=0) + 1e-9)).astype(np.float32)
+
+
+def _sizes(chances: np.ndarray) -> np.ndarray:
+    return np.bincount(chances.argmax(axis=1), minlength=chances.shape[1])
+
+
+def _moved(before: np.ndarray, after: np.ndarray) -> float:
+    return float(np.mean(before.argmax(axis=1) != after.argmax(axis=1)))
