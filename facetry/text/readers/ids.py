@@ -28,5 +28,6 @@ class SeenIds:
             raise InvalidInput(
                 "duplicate_id",
                 f'The id "{repeated}" in {unit} {self._rows[first + 1]} is also in {unit} '
-                f"{self._rows[first]}. Ids must differ; name another field with the `id` option.",
+                f"{self._rows[first]}. Ids must differ; name another field with the `id` option, "
+                "or number the rows with `guess=false`.",
             )

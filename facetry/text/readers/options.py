@@ -20,6 +20,8 @@ class ReadOptions:
     organizations: tuple[str, ...] = ()
     separator: str | None = None
     vector: str | None = None
+    guess: bool = True
+    """Whether the id, people and organizations get their usual fields when none is named."""
 
 
 @dataclass(frozen=True)

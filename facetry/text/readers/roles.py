@@ -90,10 +90,12 @@ def assign_roles(
         return tuple(filter(None, map(columns.find, names)))
 
     def role(name: str) -> tuple[str, ...]:
-        asked = getattr(options, name) or proposed.get(name, ())
+        asked = getattr(options, name) or (proposed.get(name, ()) if options.guess else ())
         return tuple(dict.fromkeys(getattr(layout, name) + present(asked)))
 
-    ids = present([options.id] if options.id else [layout.id or "id", "id"])
+    # An `id` column that the corpus keeps as a plain field stays one when a file is appended.
+    usual = ["id"] if options.guess and columns.find("id") not in layout.fields else []
+    ids = present([options.id] if options.id else filter(None, [layout.id, *usual]))
     vectors = present([options.vector] if options.vector else [])
     return replace(
         layout,

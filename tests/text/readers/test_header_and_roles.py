@@ -130,3 +130,11 @@ def test_a_preview_lists_candidates_where_reading_would_stop(tmp_path):
     assert (shown["text"], shown["id"], shown["candidates"]) == ([], "ID", ["disliked", "liked"])
     assert [row["liked"] for row in shown["rows"]] == ANSWERS[:2]
     assert preview(path, ReadOptions("csv", text=("LIKED",)))["text"] == ["liked"]
+
+
+def test_without_guessing_an_id_column_is_a_plain_field_and_stays_one_on_append(read):
+    content = "id,text\n7,first\n7,second\n"
+    first = read("a.csv", content, guess=False)
+    appended = read("b.csv", content, layout=first.layout)
+    assert first.ids == appended.ids == [None, None]
+    assert first.fields == appended.fields == [{"id": "7"}] * 2
