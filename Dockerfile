@@ -1,11 +1,9 @@
 FROM python:3.11-slim-bookworm AS build
-RUN pip install --no-cache-dir uv
-ENV UV_PROJECT_ENVIRONMENT=/opt/facetry UV_COMPILE_BYTECODE=1 UV_PYTHON_DOWNLOADS=never
+RUN python -m venv /opt/facetry
 WORKDIR /src
-COPY pyproject.toml uv.lock README.md ./
-RUN uv sync --frozen --no-install-project
+COPY pyproject.toml requirements.lock README.md ./
 COPY facetry facetry
-RUN uv sync --frozen --no-editable
+RUN /opt/facetry/bin/pip install --no-cache-dir --constraint requirements.lock .
 
 FROM python:3.11-slim-bookworm
 RUN useradd --uid 10001 --create-home facetry && install -d -o facetry -m 700 /data

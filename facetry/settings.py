@@ -11,6 +11,11 @@ from facetry.errors import InvalidInput
 MIB = 1 << 20
 GIB = 1 << 30
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+_URL_SCHEMES = {
+    "broker_url": ("redis://", "rediss://", "sqlite:///"),
+    "database_url": ("postgresql://", "postgres://", "postgresql+psycopg://", "sqlite:///"),
+    "storage_url": ("s3://", "file://", "/"),
+}
 _UNITS = {"KIB": 1 << 10, "MIB": MIB, "GIB": GIB, "TIB": 1 << 40}
 
 
@@ -81,6 +86,12 @@ class Settings:
     log_level: str = "info"
     limits: Limits = field(default_factory=Limits)
 
+    def __post_init__(self) -> None:
+        for name, schemes in _URL_SCHEMES.items():
+            if (url := getattr(self, name)) and not url.startswith(schemes):
+                detail = f"FACETRY_{name.upper()} must start with one of {', '.join(schemes)}"
+                raise InvalidInput("bad_setting", detail)
+
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:
         limits = Limits(**_read(Limits, "FACETRY_MAX_", environment))
@@ -96,7 +107,7 @@ def _read(group: type, prefix: str, environment: Mapping[str, str]) -> dict[str,
             continue
         try:
             values[setting.name] = _parse(setting, text)
-        except ValueError:
+        except (ValueError, OverflowError):
             raise InvalidInput(
                 "bad_setting", f"{variable} must be a number above zero, not {text!r}."
             ) from None

@@ -1,5 +1,6 @@
 """The API under gunicorn: one process, with a thread for each request in hand."""
 
+import json
 import logging
 import os
 import resource
@@ -12,10 +13,12 @@ from typing import Any
 from gunicorn import util
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
+from gunicorn.http import errors
 from gunicorn.workers.gthread import ThreadWorker
 
-from facetry.errors import Unavailable
+from facetry.errors import FacetryError, Malformed, TooLarge, Unavailable
 from facetry.settings import Settings
+from facetry.workers import logs
 from facetry.workers.background import in_thread
 from facetry.workers.pool import thread_limits
 
@@ -23,6 +26,7 @@ from facetry.workers.pool import thread_limits
 _THREADS = 4096
 # Longer than clients keep an idle connection, so that they never reuse one as it closes.
 _KEEP_ALIVE_SECONDS = 75
+_URL_BYTES = 8190
 
 
 class _Worker(ThreadWorker):
@@ -42,6 +46,17 @@ class _Worker(ThreadWorker):
                 conn.sock.shutdown(socket.SHUT_RD)
         return outcome
 
+    def handle_error(self, req: Any, client: socket.socket, addr: Any, exc: Exception) -> None:
+        """gunicorn would answer in HTML, and log the URL, which can hold a user's search."""
+        problem = _as_problem(exc).to_problem()
+        body = json.dumps(problem)
+        head = (
+            f"HTTP/1.1 {problem['status']} {problem['title']}\r\nConnection: close\r\n"
+            f"Content-Type: application/problem+json\r\nContent-Length: {len(body)}\r\n\r\n"
+        )
+        with suppress(OSError):
+            util.write_nonblock(client, (head + body).encode())
+
     def handle_exit(self, sig: int, frame: Any) -> None:
         super().handle_exit(sig, frame)
         if app := getattr(self, "wsgi", None):
@@ -53,6 +68,17 @@ class _Worker(ThreadWorker):
 
     def handle_quit(self, sig: int, frame: Any) -> None:
         os._exit(0)
+
+
+def _as_problem(fault: Exception) -> FacetryError:
+    if not isinstance(fault, errors.ParseException):
+        logs.fault("request_fault", fault)
+        return FacetryError("internal", "The service failed. Its log has the cause.")
+    if isinstance(fault, errors.LimitRequestLine):
+        return TooLarge("url_too_long", f"A URL may have about {_URL_BYTES:,} bytes at most.")
+    if isinstance(fault, errors.LimitRequestHeaders):
+        return TooLarge("headers_too_large", "The request's headers are too many or too long.")
+    return Malformed("malformed_request", f"This is not valid HTTP: {fault}")
 
 
 class _Logger(Logger):
@@ -77,7 +103,7 @@ class Server(BaseApplication):
             "keepalive": _KEEP_ALIVE_SECONDS,
             "timeout": 120,
             "graceful_timeout": round(self.settings.shutdown_seconds),
-            "limit_request_line": 8190,
+            "limit_request_line": _URL_BYTES,
             "control_socket_disable": True,
         }
         for name, value in options.items():

@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
-from facetry.errors import FacetryError, InvalidInput, Unavailable
+from facetry.errors import FacetryError, Unavailable
 from facetry.storage.disk import DiskFull
 
 Transaction = Connection
@@ -98,14 +98,9 @@ def create_sqlite(path: Path) -> None:
 
 
 def _parse(url: str) -> URL:
-    scheme, _, rest = url.partition(":///")
-    if scheme == "sqlite" and rest:
-        return URL.create("sqlite", database=rest)
-    if url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
-        return make_url(url).set(drivername="postgresql+psycopg")
-    raise InvalidInput(
-        "bad_setting", "FACETRY_DATABASE_URL must start with postgresql:// or sqlite:///."
-    )
+    if url.startswith("sqlite:///"):  # As a plain path, in which ? and % mean nothing.
+        return URL.create("sqlite", database=url.removeprefix("sqlite:///"))
+    return make_url(url).set(drivername="postgresql+psycopg")
 
 
 def _engine(address: URL, **options: Any) -> Engine:

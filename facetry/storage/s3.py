@@ -50,8 +50,10 @@ class BucketStore(ObjectStore):
                 self._bucket.delete(keys)
 
     def folders(self) -> list[str]:
+        # Not by common prefixes: some servers go on listing a folder that has been emptied.
         with _translated(""):
-            return list(self._bucket.list_with_delimiter()["common_prefixes"])
+            keys = (entry["path"] for page in self._bucket.list() for entry in page)
+            return sorted({key.partition("/")[0] for key in keys if key != _PROBE})
 
     def check(self) -> None:
         with _translated(""):

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from facetry.errors import InvalidInput
 from facetry.settings import Settings
 from facetry.storage.database import Database
 from facetry.storage.folders import Folders
@@ -39,8 +38,4 @@ def _open_objects(settings: Settings) -> ObjectStore:
     if url.startswith("s3://"):
         return BucketStore(settings)
     directory = url.removeprefix("file://")
-    if "://" in directory:
-        raise InvalidInput(
-            "bad_setting", "FACETRY_STORAGE_URL must be s3://BUCKET/PREFIX or file:///FOLDER."
-        )
     return FolderStore(Path(directory) if directory else settings.data / "objects")

@@ -7,7 +7,7 @@ from typing import Any
 
 from celery import Celery
 
-from facetry.errors import InvalidInput, Unavailable
+from facetry.errors import Unavailable
 from facetry.settings import Settings
 from facetry.workers import logs
 from facetry.workers.background import in_thread
@@ -90,7 +90,5 @@ def _connection_options(settings: Settings) -> dict[str, Any]:
             "broker_transport": "facetry.workers.transport:Transport",
             "broker_transport_options": {"path": url.removeprefix("sqlite:///")},
         }
-    if url.startswith(("redis://", "rediss://")):
-        timeouts = {"socket_timeout": _SOCKET_SECONDS, "socket_connect_timeout": _SOCKET_SECONDS}
-        return {"broker_url": url, "broker_transport_options": {**timeouts, "max_retries": 0}}
-    raise InvalidInput("bad_setting", "FACETRY_BROKER_URL must start with redis:// or sqlite:///.")
+    timeouts = {"socket_timeout": _SOCKET_SECONDS, "socket_connect_timeout": _SOCKET_SECONDS}
+    return {"broker_url": url, "broker_transport_options": {**timeouts, "max_retries": 0}}
