@@ -65,7 +65,7 @@ def write_lines(count: int, path: Path) -> None:
 
 def as_mail(row: Row) -> str:
     return (
-        f"From: Help Desk <desk{row['stars']}@example.org>\nTo: sales@example.org, team@example.org\n"
+        f"From: Help Desk <desk{row['stars']}@example.org>\nTo: hr@example.org, it@example.org\n"
         f"Subject: Re: {row['id']}\nDate: Fri, 03 May 2024 10:00:00 +0000\n"
         f"Content-Type: text/plain; charset=utf-8\n\n{row['text']}\n\n> Quoted\n"
     )

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -45,11 +46,12 @@ def extend_labels(
 
     Those others show where a label leads after renames and merges. A new label makes a new cluster.
     """
-    labels = _labels(values, separator, by)
+    labels, cells = _distinct_cells(values, separator, by)
     positions = np.asarray(positions, np.int64)
     is_new = ~np.isin(positions, organization.assignments.positions)
-    numbers = _known_labels(organization, positions, labels, is_new)
-    labels = [own for own, new in zip(labels, is_new.tolist(), strict=True) if new]
+    numbers = _known_labels(organization, positions[~is_new], cells[~is_new], labels)
+    used, cells = np.unique(cells[is_new], return_inverse=True)
+    labels = [labels[cell] for cell in used.tolist()]
     unknown = sorted({label for own in labels for label in own} - numbers.keys(), key=_natural)
     if (n_clusters := len(organization.clusters) + len(unknown)) > MAX_CLUSTERS:
         raise InvalidInput(
@@ -60,9 +62,10 @@ def extend_labels(
     numbers |= {label: len(organization.clusters) + at for at, label in enumerate(unknown)}
 
     rows = [list(dict.fromkeys(numbers[label] for label in own)) or [NO_CLUSTER] for own in labels]
-    flat = np.array([number for own in rows for number in own], np.int32)
+    n_rows = np.array([len(own) for own in rows], np.int64)[cells]
+    flat = np.fromiter(chain.from_iterable(map(rows.__getitem__, cells.tolist())), np.int32)
     added = Assignments.of(
-        np.repeat(positions[is_new], [len(own) for own in rows]),
+        np.repeat(positions[is_new], n_rows),
         flat,
         np.ones(len(flat)),
         np.where(flat == NO_CLUSTER, Reason.UNLABELLED, Reason.NONE),
@@ -83,25 +86,31 @@ def extend_labels(
     )
 
 
-def _labels(values: Sequence[Any], separator: str | None, by: str | None) -> list[list[str]]:
-    labels = [[] if value is None else split_values(value, separator) for value in values]
-    if not by:
-        return labels
-    periods = periods_of((date for own in labels for date in own), by)
-    return [[periods[date] for date in own] for own in labels]
+def _distinct_cells(
+    values: Sequence[Any], separator: str | None, by: str | None
+) -> tuple[list[list[str]], np.ndarray]:
+    """The labels of each different value, and each value's number among those."""
+    keys = [(value,) if type(value) is str else repr(value) for value in values]
+    distinct = dict(zip(keys, values, strict=True))
+    numbers = {key: number for number, key in enumerate(distinct)}
+    labels = [split_values(value, separator) for value in distinct.values()]
+    if by:
+        periods = periods_of(chain.from_iterable(labels), by)
+        labels = [[periods[date] for date in own] for own in labels]
+    return labels, np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
 
 
 def _known_labels(
-    organization: Organization, positions: np.ndarray, labels: list[list[str]], is_new: np.ndarray
+    organization: Organization, positions: np.ndarray, cells: np.ndarray, labels: list[list[str]]
 ) -> dict[str, int]:
     """A label leads to the cluster of that name, or else to where most of its documents went."""
     numbers = {cluster.name: at for at, cluster in enumerate(organization.clusters)}
     assignments, went = organization.assignments, defaultdict[str, Counter[int]](Counter)
-    for row in np.flatnonzero(~is_new).tolist():
-        for label in (label for label in labels[row] if label not in numbers):
-            first, last = np.searchsorted(assignments.positions, positions[row] + np.arange(2))
-            went[label].update(assignments.labels[first:last].tolist())
-    return numbers | {label: places.most_common(1)[0][0] for label, places in went.items()}
+    now = assignments.labels[np.searchsorted(assignments.positions, positions)]
+    for (cell, cluster), count in Counter(zip(cells.tolist(), now.tolist(), strict=True)).items():
+        for label in labels[cell]:
+            went[label][cluster] += count
+    return {label: places.most_common(1)[0][0] for label, places in went.items()} | numbers
 
 
 def _natural(label: str) -> list[Any]:

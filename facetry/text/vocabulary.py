@@ -15,6 +15,9 @@ from facetry.text.tokens import fold, merge_words, split_words
 
 PAIR = "\x1f"
 """Joins the two keys of a pair of words."""
+# Arrow hashes every term anew for each look-up. A kept dictionary is so many times slower for a
+# key, but wins for the few keys of one new document.
+_DICTIONARY_COST = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +68,13 @@ class Vocabulary:
 
     def columns_of(self, keys: pa.Array) -> np.ndarray:
         """Each key's column, or -1."""
-        return positions_in(keys, self.keys)
+        if len(keys) > len(self) // _DICTIONARY_COST:
+            return positions_in(keys, self.keys)
+        return np.array([self._columns.get(key, -1) for key in keys.to_pylist()], np.int32)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {key: column for column, key in enumerate(self.keys.to_pylist())}
 
     def select(self, columns: Sequence[int] | np.ndarray) -> "Vocabulary":
         """Those columns, given as numbers or as a mask."""

@@ -8,23 +8,20 @@ from itertools import chain
 import chardet
 
 from facetry.errors import InvalidInput
-from facetry.text.readers.source import Source, document_too_large, malformed, unreadable
+from facetry.text.readers.source import (
+    BLOCK_BYTES,
+    Source,
+    document_too_large,
+    malformed,
+    unreadable,
+)
 
 NOT_TEXT = "its bytes do not fit the encoding of the rest. Name the right one with `encoding`"
 
 
 def encoding_of(sample: bytes) -> str | None:
-    """None for bytes that are not text. A few damaged bytes do not unmake a UTF-8 file."""
-    text = sample.decode("utf-8", "ignore")
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    if len(sample) - len(text.encode()) <= beyond_ascii / 2 and not _is_wide(sample):
-        return "utf-8"
-    return chardet.detect(sample, prefer_superset=True, max_bytes=len(sample))["encoding"]
-
-
-def _is_wide(sample: bytes) -> bool:
-    """UTF-16 and binary files are full of zero bytes; other text has a stray one at most."""
-    return b"\0" in sample and sample.count(0) > len(sample) / 50
+    """None for bytes that are not text."""
+    return chardet.detect(sample, prefer_superset=True, max_bytes=BLOCK_BYTES)["encoding"]
 
 
 def decode(data: bytes, encoding: str | None = None) -> str | None:
@@ -45,7 +42,7 @@ def utf8_blocks(source: Source) -> Iterator[bytes]:
     blocks = source.blocks()
     for block in blocks:
         # ASCII reads the same in every code page, so it is no evidence for any.
-        if source.options.encoding or not block.isascii() or _is_wide(block):
+        if source.options.encoding or not block.isascii() or b"\0" in block:
             break
         yield block
     else:
@@ -53,7 +50,7 @@ def utf8_blocks(source: Source) -> Iterator[bytes]:
     encoding = source.options.encoding or encoding_of(block)
     if encoding is None:
         raise unreadable(f"The file is not text, so it cannot be read as {source.options.format}.")
-    if encoding == "utf-8":
+    if encoding.lower() in ("utf-8", "utf-8-sig"):
         yield from chain([block.removeprefix(codecs.BOM_UTF8)], blocks)
         return
     if not source.options.encoding and not encoding.lower().startswith("utf"):

@@ -42,7 +42,7 @@ def documents_from_records(
     """Documents to assign. Each has `text`, or else the corpus's own text fields."""
     columns = Columns(layout.columns)
     aligned = columns.align([dict(record) for record in records])
-    plain = columns.find("text") or "text"
+    plain, plain_id = (columns.find(name) or name for name in ("text", "id"))
     for number, record in enumerate(aligned, 1):
         if not any(name in record for name in layout.text):
             if plain not in record:
@@ -50,7 +50,7 @@ def documents_from_records(
                 raise InvalidInput("no_text", f"Document {number} has none of {expected}.")
             record[layout.text[0]] = record[plain]
         if layout.id and layout.id not in record:
-            record[layout.id] = record.get(columns.find("id") or "id")
+            record[layout.id] = record.get(plain_id)
     layout = replace(layout, id=layout.id or columns.find("id"))
     chunk = Chunk(aligned, range(1, len(aligned) + 1), "document")
     return to_batch(chunk, layout, limits or Limits())
@@ -109,7 +109,8 @@ def split_values(cell: Any, separator: str | None) -> list[str]:
 
 def _ids(values: list[Any], place: Place) -> list[str | None]:
     ids = [
-        value if type(value) is str else _id(value, place(at)) for at, value in enumerate(values)
+        value if type(value) is str else "" if value is None else _id(value, place(at))
+        for at, value in enumerate(values)
     ]
     if "\0" in "".join(ids) or max(map(len, ids), default=0) > MAX_ID_LENGTH:
         at = next(at for at, text in enumerate(ids) if "\0" in text or len(text) > MAX_ID_LENGTH)

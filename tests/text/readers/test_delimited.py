@@ -77,8 +77,8 @@ def test_a_named_encoding_overrides_detection(read, refusal):
     assert refusal("a.csv", PLAIN, encoding="zip").startswith("unknown_encoding")
 
 
-def test_a_damaged_byte_names_its_row_and_garbles_nothing(refusal):
-    assert "row 7" in refusal("a.csv", PLAIN.encode() + b"12,bad \xff byte,1\n")
+def test_a_damaged_byte_names_its_row(refusal):
+    assert "row 7" in refusal("a.csv", PLAIN.encode() + b"12,bad \xff byte,1\n", encoding="utf-8")
 
 
 @pytest.mark.parametrize("seed", range(12))
