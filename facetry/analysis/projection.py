@@ -22,11 +22,11 @@ MAX_POINTS = 3000
 _ASSURED_FOR_A_CLUSTER = 8
 _N_NEIGHBOURS = 10
 # Against a text's unit vector. A document whose words belong elsewhere still drifts that way.
-_CLUSTER_WEIGHT = 0.55
-# A random link within the cluster keeps it in one piece, though it may span several subjects.
-_N_RANDOM_LINKS = 1
+_CLUSTER_WEIGHT = 0.35
 _N_EPOCHS = 150
 _N_REPULSIONS = 4
+# Random draws are made once and cycled through; a prime keeps the cycle out of step with epochs.
+_N_STRANGERS = 100_003
 _MARGIN = 0.02
 
 
@@ -82,19 +82,16 @@ def _lay_out(sample: Corpus, labels: np.ndarray) -> np.ndarray:
     near = vector_neighbours(points, n_neighbours).nonzero()
     sources, targets = np.hstack([near, _links_within(labels, random)]).astype(np.int32)
     places = _first_places(points, members, random)
-    strangers = random.integers(len(points), size=len(sources) + 7919, dtype=np.int32)
+    strangers = random.integers(len(points), size=_N_STRANGERS, dtype=np.int32)
     _relax(places, sources, targets, strangers)
     return _in_unit_square(places)
 
 
 def _links_within(labels: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Each placed document, and others of its cluster at random."""
+    """A random link for each document keeps a cluster in one piece, whatever subjects it spans."""
     placed = np.flatnonzero(labels != NO_CLUSTER)
     ordered = placed[np.argsort(labels[placed], kind="stable")]
-    shuffles = (
-        np.lexsort((random.random(len(placed)), labels[placed])) for _ in range(_N_RANDOM_LINKS)
-    )
-    return np.hstack([[ordered, placed[shuffle]] for shuffle in shuffles])
+    return np.stack([ordered, placed[np.lexsort((random.random(len(placed)), labels[placed]))]])
 
 
 def _first_places(
@@ -136,7 +133,9 @@ def _relax(
             own, other = sources[link], targets[link]
             x, y = places[own, 0], places[own, 1]
             dx, dy = x - places[other, 0], y - places[other, 1]
-            pull = rate * 0.5 / (1 + dx * dx + dy * dy)
+            square = dx * dx + dy * dy
+            # The pull fades at close range, so that dots stay far enough apart to point at.
+            pull = rate * 0.5 * square / (1 + square) ** 2
             x, y = x - pull * dx, y - pull * dy
             places[other, 0] += pull * dx
             places[other, 1] += pull * dy

@@ -35,15 +35,15 @@ DEFAULT_BOUNDS = Bounds(sets=400, words=3000, documents=25_000, members=150_000,
 # Any β but 2 visits every cell, five times an iteration.
 GENERAL_BOUNDS = Bounds(sets=100, words=500, documents=1500, members=150_000, iterations=20)
 
-# Multiplications in one decomposition: a few minutes on two cores. Large ones get fewer iterations.
-_MOST_WORK = 2e12
+# Multiplications in one decomposition: about a minute on two cores. Large ones stop sooner.
+_MOST_WORK = 1e12
 _FEWEST_ITERATIONS = 10
 # Several arrays of the core's size are alive at once, and each rank has a Gram matrix to invert.
 _MOST_CORE_CELLS = 64_000_000
 _HIGHEST_RANK = 2000
 # The paper's smallest sets hold 50 of its 3,081 documents.
 _SMALLEST_SHARE = 1 / 60
-_MODES = ("sets", "words", "documents")
+MODES = ("sets", "words", "documents")
 
 
 class Factoring:
@@ -70,7 +70,7 @@ class Factoring:
         self._tensor = SetTensor.weighted(self._sets, self._counts[self._rows])
         shape = self._tensor.shape
         _check_ranks(options.ranks or [], shape)
-        context.diagnostics["tensor"] = dict(zip(_MODES, shape, strict=True))
+        context.diagnostics["tensor"] = dict(zip(MODES, shape, strict=True))
         if options.beta != 2:
             context.notices.append(
                 f"With a beta other than 2 every cell is visited, so the tensor was kept to "
@@ -193,7 +193,7 @@ def _check_ranks(ranks: list[int], shape: tuple[int, int, int]) -> None:
         if rank > size:
             raise InvalidInput(
                 "rank_too_large",
-                f"ranks[{mode}] is {rank:,}, but the tensor has {size:,} {_MODES[mode]}. "
+                f"ranks[{mode}] is {rank:,}, but the tensor has {size:,} {MODES[mode]}. "
                 f"Lower it to {size:,} or less, or leave ranks out.",
             )
     if prod(ranks) > _MOST_CORE_CELLS or max(ranks, default=0) > _HIGHEST_RANK:

@@ -15,11 +15,11 @@ from facetry.plugins.consensus.factoring import (
     Bounds,
     Factoring,
 )
+from facetry.plugins.consensus.grain import count_clusters
 from facetry.plugins.consensus.options import TensorOptions
 from facetry.plugins.consensus.products import DOCUMENTS
 from facetry.plugins.consensus.reading import Reader
 from facetry.plugins.consensus.search import Search
-from facetry.plugins.consensus.starts import count_clusters
 from facetry.plugins.consensus.votes import Votes
 from facetry.plugins.contract import Context
 from facetry.schemas.fields import MAX_CLUSTERS
@@ -113,7 +113,7 @@ def default_consensus(task: Task, tensor_weight: float) -> tuple[np.ndarray, np.
     report(0.02, "reading")
     reader = Reader.fit(task.sample, task.expected_clusters)
     texts = reader.read(task.sample)
-    n_clusters = task.n_clusters or task.allowed(count_clusters(votes, texts, seed))
+    n_clusters = task.n_clusters or task.allowed(count_clusters(votes, texts.vectors))
     # Mined first, so that thresholds or ranks at fault are reported at once.
     factoring = task.factoring(DEFAULT_BOUNDS, n_clusters, (0.7, 0.8)) if tensor_weight else None
     search = Search(votes, texts, n_clusters, seed)

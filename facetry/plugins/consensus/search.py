@@ -28,6 +28,8 @@ _MOST_GIVEN_STARTS = 3
 _N_ROUNDS = 5
 # Against F, NMI and cohesion. Any lower, and coarse inputs drag their merged groups in.
 _LIKELIHOOD_WEIGHT = 1.3
+# The text must win by this much to overrule labels that no other input contradicts.
+_BENEFIT_OF_DOUBT = 0.05
 
 
 @dataclass(frozen=True)
@@ -86,4 +88,5 @@ class Search:
         fit = self._evidence.fit(start, self._n_clusters, _N_ROUNDS, pinned)
         measures = quality(self._votes, self._terms, fit.labels)
         agreement = measures["F"] + measures["nmi"] + measures["cohesion"]
-        return Candidate(fit, points, _LIKELIHOOD_WEIGHT * fit.log_likelihood + agreement)
+        score = _LIKELIHOOD_WEIGHT * fit.log_likelihood + agreement + _BENEFIT_OF_DOUBT * pinned
+        return Candidate(fit, points, score)

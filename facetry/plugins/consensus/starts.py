@@ -1,4 +1,4 @@
-"""Candidate clusterings for EM to start from, and how many clusters to look for."""
+"""Candidate clusterings for EM to start from."""
 
 from collections.abc import Iterator
 
@@ -18,30 +18,6 @@ _MOST_AXES = 192
 # Starts find more groups than asked and merge them, which escapes most of k-means's local optima.
 _EXTRA_GROUPS_FACTOR = 2
 _MOST_EXTRA_GROUPS = 150
-# Regions of the text in which to see what an input covers.
-_N_REGIONS = 40
-_SMALLEST_REGION = 40
-# An input covers a cluster's subject if it is at least this dense there, against its usual.
-_COVERING_DENSITY = 0.6
-
-
-def count_clusters(votes: Votes, texts: Texts, seed: int) -> int:
-    """The inputs' mean number of clusters; more if they cover different subjects.
-
-    Each input cluster counts as 1 over the number of inputs that cover its part of the text.
-    """
-    n_regions = min(_N_REGIONS, len(votes) // _SMALLEST_REGION + 1)
-    regions = indicator(kmeans(texts.vectors, n_regions, seed, n_starts=1).labels, n_regions)
-    present = np.stack([has_label(labels) for labels in votes.inputs], axis=1).astype(np.float32)
-    held, sizes = regions.T @ present, np.maximum(regions.sum(axis=0), 2)[:, None]
-    # An input's usual density is that around its own documents, not counting themselves.
-    usual = (held * (held - 1) / (sizes - 1)).sum(axis=0) / np.maximum(held.sum(axis=0), 1)
-    filled = np.flatnonzero(votes.labels.sum(axis=0))
-    spread = (votes.labels.T @ regions)[filled]
-    density = spread @ (held / sizes) / spread.sum(axis=1)[:, None]
-    covers = density >= _COVERING_DENSITY * usual
-    covers[np.arange(len(filled)), votes.owners[filled]] = True
-    return round((votes.weights[votes.owners[filled]] / (covers @ votes.weights)).sum())
 
 
 def joint_points(votes: Votes, texts: Texts, seed: int) -> list[np.ndarray]:
@@ -89,14 +65,17 @@ def given_starts(votes: Votes, points: np.ndarray, n_clusters: int) -> Iterator[
         for index in (leader, *order):
             open_rows = (groups < 0) & (firsts[index] >= 0)
             groups[open_rows] = firsts[index][open_rows] + offsets[index]
-            if index == leader and len(np.unique(groups[groups >= 0])) >= n_clusters:
-                break
-        known = groups >= 0
-        kinds, groups[known] = np.unique(groups[known], return_inverse=True)
-        if n_clusters <= len(kinds) <= n_clusters + _MOST_EXTRA_GROUPS:
-            groups[known] = _merge_groups(points[known], groups[known], n_clusters)
-            nearest = lloyd(points, centres_of(points, groups, n_clusters), n_rounds=1).labels
-            yield np.where(known, groups, nearest)
+        # If the leader has clusters enough, the others' only join them.
+        led = firsts[leader] >= 0
+        founders = led if len(np.unique(groups[led])) >= n_clusters else groups >= 0
+        if n_clusters <= len(np.unique(groups[founders])) <= n_clusters + _MOST_EXTRA_GROUPS:
+            labels = np.full(len(votes), -1)
+            labels[founders] = _merge_groups(points[founders], groups[founders], n_clusters)
+            # A group that joins moves as one, and an unlabelled document on its own.
+            moved = centres_of(points, groups, len(votes.owners))[groups]
+            moved[groups < 0] = points[groups < 0]
+            nearest = lloyd(moved, centres_of(points, labels, n_clusters), n_rounds=1).labels
+            yield np.where(founders, labels, nearest)
 
 
 def settle(points: np.ndarray, labels: np.ndarray) -> np.ndarray:

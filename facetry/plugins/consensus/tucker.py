@@ -19,10 +19,10 @@ from facetry.plugins.consensus.products import (
 from facetry.plugins.consensus.tensor import SetTensor
 
 # Updates multiply, so a start of zero would stay zero. Its floor is this share of the mean.
-_FLOOR = 0.02
+_FLOOR = 0.1
 _ALS_ROUNDS = 3
 # An iteration that lowers the loss by less than this share of it is the last.
-TOLERANCE = 1e-4
+TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True)
