@@ -3,11 +3,10 @@
 from typing import Any
 
 from marshmallow import Schema, ValidationError, validates_schema
-from marshmallow.fields import Dict, Float, Integer, List, Nested, Raw, String
+from marshmallow.fields import Boolean, Dict, Float, Integer, List, Nested, Raw, String
 from marshmallow.validate import Length, OneOf, Range, Regexp
 
 from facetry.schemas.common import (
-    MAX_PAGE,
     PageQuery,
     Problem,
     WaitQuery,
@@ -48,6 +47,11 @@ class ReadingQuery(WaitQuery):
     separator = String(
         validate=Length(1, 10),
         metadata=about("Splits cells of people and organizations into several values."),
+    )
+    guess = Boolean(
+        metadata=about(
+            "With `false`, no field is taken as the id, people or an organization unless named."
+        )
     )
 
 
@@ -132,7 +136,7 @@ class Document(Schema):
 
 class DocumentQuery(PageQuery):
     q = String(validate=Length(max=1_000), metadata=about("Words that a document must all have."))
-    id = List(String(), validate=Length(max=MAX_PAGE), metadata=about("Only these documents."))
+    id = List(String(), metadata=about("Only these documents."))
     organization = String(metadata=about("Adds where each document is in this organization."))
     cluster = String(metadata=about("Only those in this cluster of `organization`."))
     other = String(metadata=about("A second organization, to open one cell of a comparison."))

@@ -44,11 +44,24 @@ class ExtendRequest(Schema):
     )
 
 
+def _check_documents(documents: Any) -> None:
+    """In one plain loop, as a `List` field would take longer than sorting them does."""
+    if not isinstance(documents, list):
+        raise ValidationError("Not a valid list.")
+    for number, document in enumerate(documents):
+        if not isinstance(document, dict | str):
+            raise ValidationError({number: ["Must be an object or a text."]})
+
+
 class AssignRequest(Schema):
-    documents = List(
-        Raw(metadata={"type": ["object", "string"]}),
+    documents = Raw(
         required=True,
-        metadata=about("Each has `text` or the corpus's own text fields, or is just its text."),
+        validate=_check_documents,
+        metadata=about(
+            "Each has `text` or the corpus's own text fields, or is just its text.",
+            type="array",
+            items={"type": ["object", "string"]},
+        ),
     )
 
 

@@ -6,8 +6,11 @@ from werkzeug.routing import PathConverter
 
 from facetry.service import openapi, operating, problems, reference, workbench
 from facetry.service.bodies import FastJson
+from facetry.service.warming import warm_up
 from facetry.settings import Settings
+from facetry.storage.indexes import CLOSING_SECONDS, close_deleted
 from facetry.storage.objects import FilesGone
+from facetry.workers.background import every, in_thread
 
 
 class _Anything(PathConverter):
@@ -41,6 +44,9 @@ def create_app(settings: Settings) -> Flask:
     app.add_url_rule("/openapi.json", "openapi", lambda: jsonify(document))
     app.register_blueprint(reference.blueprint)
     app.register_blueprint(workbench.blueprint)
+    stores = app.extensions["stores"]
+    in_thread(lambda: warm_up(stores.database))
+    every(CLOSING_SECONDS, "close_deleted", lambda: close_deleted(stores.objects))
     return app
 
 

@@ -45,7 +45,9 @@ def json_body() -> Any:
         place = f"line {error.lineno}, column {error.colno}"
         raise Malformed("malformed_json", f"The body is not JSON: {error.msg}, {place}.") from None
     if _is_deeper(value, limits.json_depth):
-        raise InvalidInput("too_deep", f"JSON may be nested at most {limits.json_depth} deep.")
+        raise InvalidInput(
+            "nested_too_deep", f"JSON may be nested at most {limits.json_depth} deep."
+        )
     return value
 
 

@@ -41,7 +41,12 @@ class Found:
 
     def job(self, kind: str, **params: Any) -> NewJob:
         size = self.corpus.manifest.n_documents
-        return organization_job(kind, self.corpus.id, size, self.id, **params)
+        job = organization_job(kind, self.corpus.id, size, self.id, **params)
+        return job if kind == "describe" else replace(job, after=self.describing())
+
+    def describing(self) -> str | None:
+        """The job that an import's keywords and scorer are still to come from."""
+        return None if self.stored.history.described else job_under_way(self, "describe").id
 
 
 def find_corpus(corpus: str, missing: type[FacetryError] = NotFound) -> CorpusRecord:
@@ -111,9 +116,10 @@ def submit(tx: Transaction, job: NewJob) -> Job:
 
 def job_under_way(found: Found, kind: str) -> Job:
     """The unfinished job of that kind on the organization, which is started if there is none."""
+    new = found.job(kind)
     with stores().database.write() as tx:
         job = stores().jobs.latest(tx, workspace(), kind, found.id)
-        return job if job and not job.finished else submit(tx, found.job(kind))
+        return job if job and not job.finished else submit(tx, new)
 
 
 def described(found: Found, seconds: float) -> Found | Job:

@@ -1,16 +1,19 @@
 """Records as the wire shows them. Here positions become ids, and hidden documents drop out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
+import orjson
 import pyarrow.compute as pc
 
-from facetry.analysis.organization import NO_CLUSTER, Cluster, Term
+from facetry.analysis.organization import NO_CLUSTER, Cluster, Organization, Term
 from facetry.service.context import stores, workspace
 from facetry.service.lookups import Found
+from facetry.settings import MIB
 from facetry.storage import organizations
+from facetry.storage.cache import Cache
 from facetry.storage.corpora import CorpusRecord
 from facetry.storage.documents import Documents
 from facetry.storage.job import Job
@@ -20,6 +23,7 @@ SNIPPET_CHARACTERS = 240
 DIGITS = 4
 
 Json = dict[str, Any]
+_shown = Cache[Json](16 * MIB, lambda shown: len(orjson.dumps(shown)))
 
 
 def corpus_json(corpus: CorpusRecord) -> Json:
@@ -74,13 +78,11 @@ def job_json(job: Job) -> Json:
 
 def organization_json(found: Found) -> Json:
     record, organization = found.stored.record, found.visible
-    explanation = {key: part for key, part in organization.explanation.items() if key != "mapping"}
-    shown = {"clusters": list(map(_cluster, organization.clusters)), "explanation": explanation}
     hidden = found.corpus.manifest.hidden
     feedback = (
         item for item in found.stored.history.feedback or () if item.get("position") not in hidden
     )
-    return with_ids(shown, found.documents) | {
+    return with_ids(record.folder, lambda: _description(organization), found.documents) | {
         "id": record.id,
         "corpus": record.corpus,
         "name": organization.name,
@@ -97,8 +99,12 @@ def organization_json(found: Found) -> Json:
     }
 
 
-def with_ids(value: Any, documents: Documents) -> Any:
-    """In every list, `position` becomes `id` and `snippet`, or its entry goes with its document."""
+def with_ids(folder: str, read: Callable[[], Json], documents: Documents) -> Json:
+    """A folder's JSON, in whose lists `position` becomes `id` and `snippet`, or else drops out."""
+    return _shown.get((folder, documents.hidden.tobytes()), lambda: _with_ids(read(), documents))
+
+
+def _with_ids(value: Json, documents: Documents) -> Json:
     labels: dict[int, Json] = {}
     for rows in documents.take(np.array(list(_positions(value)), np.int64), "id", "text"):
         # White space is squeezed out below, so more is cut than will be shown.
@@ -110,8 +116,13 @@ def with_ids(value: Any, documents: Documents) -> Any:
     return _labelled(value, labels)
 
 
-def terms_json(terms: list[Term]) -> list[Json]:
+def _terms(terms: list[Term]) -> list[Json]:
     return [{"term": term, "score": float(f"{score:.{DIGITS}g}")} for term, score in terms]
+
+
+def _description(organization: Organization) -> Json:
+    explanation = {key: part for key, part in organization.explanation.items() if key != "mapping"}
+    return {"clusters": list(map(_cluster, organization.clusters)), "explanation": explanation}
 
 
 def _cluster(cluster: Cluster) -> Json:
@@ -120,8 +131,8 @@ def _cluster(cluster: Cluster) -> Json:
         "name": cluster.name,
         "named": cluster.named,
         "size": cluster.size,
-        "keywords": terms_json(cluster.keywords),
-        "people": [entry | {"person": entry["term"]} for entry in terms_json(cluster.people)],
+        "keywords": _terms(cluster.keywords),
+        "people": [entry | {"person": entry["term"]} for entry in _terms(cluster.people)],
         "examples": [{"position": position} for position in cluster.examples],
     }
 

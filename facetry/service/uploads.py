@@ -12,7 +12,7 @@ from werkzeug.formparser import MultiPartParser
 from facetry.errors import InvalidInput, Malformed, TooLarge
 from facetry.schemas.corpora import Documents
 from facetry.service.bodies import body_chunks
-from facetry.service.context import stores
+from facetry.service.context import caller, stores
 from facetry.settings import MIB
 from facetry.storage.job import NewJob
 from facetry.text.readers import DocumentReader, Layout, ReadOptions, detect_format
@@ -58,6 +58,8 @@ class Upload:
 @contextmanager
 def receiving(corpus: str, query: dict[str, Any]) -> Iterator[Upload]:
     """The stored file. It is deleted when the block fails, and else belongs to the block's job."""
+    with stores().database.read() as tx:
+        stores().jobs.check_room(tx, caller())
     folders = stores().folders
     with folders.writing(corpus, temporary=True) as draft:
         path = draft.path / UPLOAD
@@ -83,6 +85,7 @@ def save_body(path: Path, query: dict[str, Any]) -> tuple[str | None, ReadOption
         people=tuple(query.get("people", ())),
         organizations=tuple(query.get("organization", ())),
         separator=query.get("separator"),
+        guess=query.get("guess", True),
         vector=encoder.removeprefix("field:") if encoder.startswith("field:") else None,
     )
 

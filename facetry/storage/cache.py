@@ -3,7 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
 
@@ -34,3 +34,10 @@ class Cache(Generic[Value]):
             while self._weight > self._capacity and len(self._entries) > 1:
                 self._weight -= self._entries.popitem(last=False)[1][1]
         return value
+
+    def drop(self, is_unwanted: Callable[[Any], bool]) -> bool:
+        """Whether there was such a key."""
+        with self._lock:
+            unwanted = list(filter(is_unwanted, self._entries))
+            self._weight -= sum(self._entries.pop(key)[1] for key in unwanted)
+        return bool(unwanted)

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+import numpy as np
+
 from facetry.storage.formats import FORMAT, check_format
 
 
@@ -16,6 +18,13 @@ class ShardEntry:
     size: int
     index: str = ""
     """Empty only while the shard is being made."""
+
+    def spans_any(self, positions: np.ndarray) -> bool:
+        return bool(((positions >= self.first) & (positions <= self.last)).any())
+
+
+def folders_of(shards: list[ShardEntry]) -> set[str]:
+    return {folder for shard in shards for folder in (shard.documents, shard.index)}
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,11 @@ def test_a_position_may_not_stand_for_an_id_that_is_taken(embedded):
     assert corpus["error"]["code"] == "duplicate_id"
 
 
+def test_without_guessing_a_repeating_id_column_is_a_plain_field(embedded):
+    corpus = embedded.upload([document | {"id": "same"} for document in TWO], guess="false")
+    assert embedded.get(f"/v1/corpora/{corpus['id']}/documents/2")["fields"] == {"id": "same"}
+
+
 def test_empty_documents_are_counted_in_a_notice(embedded):
     corpus = embedded.upload([*TWO, {"text": None}, {"text": " "}])
     assert corpus["n_documents"] == 4

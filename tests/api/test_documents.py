@@ -1,8 +1,12 @@
 from urllib.parse import quote
 
 import pytest
+from sqlalchemy import select
 
-from tests.api.helpers import cluster_named, problem, reviews
+from facetry.storage import corpora
+from facetry.storage.stores import open_database
+from facetry.storage.tables import jobs
+from tests.api.helpers import Api, cluster_named, problem, reviews
 
 
 def ids(items):
@@ -117,6 +121,19 @@ def test_a_position_is_never_reused(embedded):
     assert ids(embedded.all(f"/v1/corpora/{corpus['id']}/documents")) == ["1", "2", "4", "5"]
 
 
+def test_a_large_file_is_indexed_by_children_on_many_workers(scaled_service):
+    api = Api(scaled_service.http)
+    texts = [{"id": str(n), "text": f"{row['text']} {n}"} for n, row in enumerate(reviews() * 4)]
+    corpus = api.upload(texts[:800])
+    job = api.append(corpus, [{"id": "0", "text": "zeppelin"}, *texts[800:]], on_existing="replace")
+    path = f"/v1/corpora/{corpus['id']}/documents"
+    assert [api.get(path, q=word)["total"] for word in ("zeppelin", "799", "1599")] == [1, 1, 1]
+    assert api.get(path, limit=1)["total"] == 1600
+    with open_database(scaled_service.settings).read() as tx:
+        parents = tx.scalars(select(jobs.c.parent).where(jobs.c.corpus == corpus["id"])).all()
+    assert min(parents.count(corpus["job"]), parents.count(job["id"])) > 2
+
+
 def test_appends_that_are_sent_at_once_all_arrive(api):
     created = api.http.post("/v1/corpora", json={"documents": reviews(10)})
     path = f"{created.headers['Location']}/documents"
@@ -124,3 +141,26 @@ def test_appends_that_are_sent_at_once_all_arrive(api):
     for response in [api.http.post(path, json=part) for part in parts]:
         assert api.ended(response.headers["Location"], response.json())["status"] == "succeeded"
     assert ids(api.all(path)) == ids(reviews(40))
+
+
+def test_many_small_appends_do_not_leave_as_many_shards(embedded, embedded_service):
+    corpus = embedded.upload(reviews(1))
+    for row in reviews(20)[1:]:
+        embedded.append(corpus, [row])
+    embedded.erase(corpus, "r005")
+    path = f"/v1/corpora/{corpus['id']}/documents"
+    left = [row for row in reviews(20) if row["id"] != "r005"]
+    assert ids(embedded.all(path)) == ids(left)
+    assert left[0]["id"] in ids(embedded.all(path, q=left[0]["text"]))
+    with open_database(embedded_service.settings).read() as tx:
+        assert len(corpora.get(tx, "default", corpus["id"]).manifest.shards) < 8
+
+
+@pytest.mark.parametrize("option", [{"language": "de"}, {"encoder": "field:tone"}])
+def test_an_append_cannot_change_how_the_corpus_is_indexed(embedded, option):
+    corpus = embedded.upload(reviews(20))
+    documents = [{"id": "new", "text": "a quiet room", "tone": [1, 2]}]
+    job = embedded.start(
+        f"/v1/corpora/{corpus['id']}/documents", {"documents": documents}, **option
+    )
+    assert job["error"]["detail"].startswith(next(iter(option)))

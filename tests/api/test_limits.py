@@ -43,7 +43,7 @@ def test_a_json_body_has_a_lower_limit_than_a_file(tight, small):
 def test_deep_nesting_is_refused(tight, path, depth):
     body = '{"documents": [{"text": "a", "x": ' + "[" * depth + "]" * depth + "}]}"
     response = tight.http.post(path, content=body, headers={"Content-Type": "application/json"})
-    assert response.json()["code"] in ("too_deep", "malformed_json")
+    assert response.json()["code"] in ("nested_too_deep", "malformed_json")
     assert response.is_client_error
 
 

@@ -9,7 +9,8 @@ import pyarrow as pa
 from flask import Response, jsonify
 
 from facetry.analysis.extending import place
-from facetry.errors import InvalidInput, Unavailable
+from facetry.analysis.organization import Organization
+from facetry.errors import Unavailable
 from facetry.schemas.common import MAX_WAIT_SECONDS
 from facetry.schemas.organizations import (
     AssignmentPage,
@@ -71,31 +72,27 @@ def assign_documents(organization: str, body: Json) -> Response:
         return jsonify(items=[])
     sorter = with_scorer(stores().objects, found.stored)
     ids, corpus = _index(body["documents"], found.corpus.manifest)
+    return jsonify(items=_predictions(sorter, corpus, ids))
+
+
+def _predictions(sorter: Organization, corpus: Corpus, ids: list[str | None]) -> list[Json]:
     rows = place(sorter, corpus)
     assert sorter.scorer is not None
+    # The corpus has an order of its own, while rows and ids are in the order given.
     evidence = sorter.scorer.evidence(corpus, rows.labels[corpus.positions - 1])
-    items = [
-        {"id": name or str(number), **row}
-        | {"evidence": [{"term": term, "score": score} for term, score in evidence[at]]}
-        for number, (name, row, at) in enumerate(
-            zip(
-                ids,
-                placements(sorter, rows, slice(None)),
-                corpus.rows_of(rows.positions),
-                strict=True,
-            ),
-            1,
-        )
-    ]
-    return jsonify(items=items)
+    items = placements(sorter, rows, slice(None))
+    for position, terms in zip(corpus.positions.tolist(), evidence, strict=True):
+        items[position - 1] = {
+            "id": ids[position - 1] or str(position),
+            **items[position - 1],
+            "evidence": [{"term": term, "score": score} for term, score in terms],
+        }
+    return items
 
 
 def _index(documents: list[Any], manifest: Manifest) -> tuple[list[str | None], Corpus]:
     """New documents take the path that the stored ones took."""
     records = [{"text": each} if isinstance(each, str) else each for each in documents]
-    for number, record in enumerate(records):
-        if not isinstance(record, dict):
-            raise InvalidInput("invalid_request", f"documents[{number}]: must be an object.")
     settings, profile = stores().settings, Profile.from_json(manifest.profile)
     batch = documents_from_records(records, Layout.from_json(manifest.layout), settings.limits)
     numbered = batch.append_column("position", pa.array(np.arange(1, len(batch) + 1)))

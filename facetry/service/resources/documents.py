@@ -1,6 +1,5 @@
 """Appending, searching, reading and deleting documents."""
 
-import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
@@ -30,15 +29,13 @@ from facetry.service.routing import Blueprint
 from facetry.service.rows import placements
 from facetry.storage import corpora
 from facetry.storage.documents import NO_POSITION, Documents
-from facetry.storage.indexes import open_corpus
+from facetry.storage.indexes import search
 from facetry.storage.selection import cluster_numbers, positions_in
 from facetry.text.readers import Layout
 from facetry.workers.requests import purge_job
 
 blueprint = Blueprint("documents", "A corpus grows and shrinks. Each change raises its revision.")
 
-# An open corpus caches as it goes, and is not made for several threads.
-_searching = threading.Lock()
 _NOT_COVERED = {"cluster": None, "name": None, "confidence": None, "reason": "out_of_scope"}
 
 
@@ -52,10 +49,12 @@ def append_documents(corpus: str, query: Json) -> Json:
     They are read as the corpus's first file was, with its language and encoder. Without ids, a
     file that mostly repeats the corpus is refused.
     """
-    manifest = find_corpus(corpus).stored
+    record = find_corpus(corpus)
+    if record.status == "failed":
+        raise record.not_ready()
     with uploads.receiving(corpus, query) as upload:
-        if manifest:
-            upload.check(Layout.from_json(manifest.layout))
+        if record.stored:
+            upload.check(Layout.from_json(record.stored.layout))
         with stores().database.write() as tx:
             job = submit(tx, upload.job("append", query))
             created(tx, f"/v1/jobs/{job.id}", 202)
@@ -132,11 +131,7 @@ def _matches(documents: Documents, query: Json, named: dict[str, Organization]) 
             if cluster in query:
                 yield documents.visible(positions_in(named[place], [query[cluster]], cluster))
         if query.get("q", "").strip():
-            # The index as it is stored: hiding a document must not cost opening it anew.
-            stored = replace(documents.manifest, hidden=[])
-            with _searching:
-                found = open_corpus(stores().objects, stored).search(query["q"])
-            yield documents.visible(found)
+            yield documents.visible(search(stores().objects, documents.manifest, query["q"]))
 
     chosen = list(filters()) or [documents.positions()]
     return reduce(lambda some, others: some[np.isin(some, others)], chosen)

@@ -1,5 +1,7 @@
 """Ways to look at an organization: review, map, report, comparison and mapping."""
 
+from functools import partial
+
 from flask import Response, jsonify
 
 from facetry.analysis.compare import compare
@@ -112,19 +114,18 @@ def get_mapping(organization: str, query: Json) -> Json | Response:
 
 def _view(organization: str, kind: str, seconds: float) -> Response:
     found = find_organization(organization)
-    if (view := _stored_view(found, kind)) is None:
+    if (folder := _view_folder(found, kind)) is None:
         job = awaited(job_under_way(found, kind), seconds)
         check_succeeded(job)
         found = find_organization(organization)
-        if (view := _stored_view(found, kind)) is None:
+        if (folder := _view_folder(found, kind)) is None:
             return _accepted(job)
-    return jsonify(with_ids(view, found.documents))
+    return jsonify(with_ids(folder, partial(read_view, stores().objects, folder), found.documents))
 
 
-def _stored_view(found: Found, kind: str) -> Json | None:
+def _view_folder(found: Found, kind: str) -> str | None:
     with stores().database.read() as tx:
-        folder = organizations.view_folder(tx, found.id, kind)
-    return read_view(stores().objects, folder) if folder else None
+        return organizations.view_folder(tx, found.id, kind)
 
 
 def _accepted(job: Job) -> Response:

@@ -14,7 +14,6 @@ from facetry.service.lookups import (
     awaited,
     find_corpus,
     find_organization,
-    job_under_way,
     submit,
 )
 from facetry.service.presenting import Json, job_json
@@ -65,9 +64,7 @@ def _work_on(found: Found) -> str | None:
     """A job that will rewrite the organization, and that the target's own turns know nothing of."""
     with stores().database.read() as tx:
         purge = stores().jobs.latest(tx, workspace(), "purge", found.corpus.id)
-    if purge and not purge.finished:
-        return purge.id
-    return None if found.stored.history.described else job_under_way(found, "describe").id
+    return purge.id if purge and not purge.finished else found.describing()
 
 
 def _add_positions(items: list[Json], documents: Documents) -> None:

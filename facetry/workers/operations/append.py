@@ -10,10 +10,11 @@ from facetry.storage import corpora
 from facetry.storage.database import Transaction
 from facetry.storage.documents import Documents
 from facetry.storage.indexes import open_shard
-from facetry.storage.manifest import Manifest, ShardEntry
-from facetry.text.profile import Profile
+from facetry.storage.manifest import Manifest, ShardEntry, folders_of
+from facetry.text.profile import OWN_VECTORS, Profile
 from facetry.text.readers import Layout
 from facetry.workers.contract import FanOut, Finished, Task
+from facetry.workers.operations.compaction import with_tail_joined
 from facetry.workers.operations.existing import Existing
 from facetry.workers.operations.purge import erase_documents
 from facetry.workers.operations.reading import Upload, check_positional_ids
@@ -31,10 +32,11 @@ def append(task: Task) -> Finished | FanOut:
 
 
 def _read(task: Task, manifest: Manifest) -> tuple[list[ShardEntry], dict[str, Any]]:
+    profile = Profile.from_json(manifest.profile)
+    _check_options(task.job.payload["params"], profile)
     upload = Upload(task, Layout.from_json(manifest.layout))
     documents = Documents(task.stores.objects, manifest)
     existing = Existing(documents, task.job.payload["params"]["on_existing"])
-    profile = Profile.from_json(manifest.profile)
     with ShardWriter(task, manifest.next_position, profile) as writer:
         for batch in upload:
             writer.add(existing.admit(batch))
@@ -63,18 +65,31 @@ def _publish(
     _check_size(task, after.n_documents - len(state["replaced"]))
     if state["positional"]:
         _check_is_new(task, before, added)
-    erasure = erase_documents(task, after, state["replaced"])
     notices = state["notices"] + empty_notice(task, added)
+    after = replace(after, shards=with_tail_joined(task, after))
+    erasure = erase_documents(task, after, state["replaced"])
 
     def commit(tx: Transaction) -> None:
         now = corpora.get(tx, task.job.workspace, task.job.corpus)
         grown = replace(after, hidden=now.manifest.hidden)
         corpora.revise(tx, now.id, erasure.commit(tx, grown), now.revision + 1)
-        outdated = {shard.documents for shard in before.shards} - {s.documents for s in shards}
-        task.stores.folders.discard(tx, outdated)
+        task.stores.folders.discard(
+            tx, folders_of(before.shards + shards) - folders_of(after.shards)
+        )
 
     revision = load_corpus(task).revision + 1
     return finish(revision, also=commit, diagnostics=state["counts"], notices=notices)
+
+
+def _check_options(params: dict[str, Any], profile: Profile) -> None:
+    encoder = params.get("encoder", "auto")
+    own_vectors = profile.has_own_vectors and encoder.startswith(OWN_VECTORS)
+    if not own_vectors and encoder not in ("auto", profile.encoder or "none"):
+        detail = f"encoder: the corpus was indexed with {profile.encoder or 'none'}, and keeps it."
+        raise InvalidInput("invalid_request", detail)
+    if "language" in params and params["language"].lower() != profile.language:
+        detail = f"language: the corpus was indexed as {profile.language}, and stays so."
+        raise InvalidInput("invalid_request", detail)
 
 
 def _check_size(task: Task, n_documents: int) -> None:

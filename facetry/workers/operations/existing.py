@@ -49,9 +49,7 @@ class Existing:
         """The corpus's shards, with a new file for each in which only fields have changed."""
         changed = np.array(list(self._new_fields), np.int64)
         return [
-            self._rewrite(task, shard)
-            if ((changed >= shard.first) & (changed <= shard.last)).any()
-            else shard
+            self._rewrite(task, shard) if shard.spans_any(changed) else shard
             for shard in self._documents.manifest.shards
         ]
 

@@ -81,9 +81,7 @@ def _covered(task: Task, parent: StoredOrganization) -> np.ndarray:
 def _uncovered(task: Task, manifest: Manifest, parent: StoredOrganization) -> list[ShardEntry]:
     positions = Documents(task.stores.objects, manifest).positions()
     new = positions[~np.isin(positions, _covered(task, parent))]
-    return [
-        shard for shard in manifest.shards if ((new >= shard.first) & (new <= shard.last)).any()
-    ]
+    return [shard for shard in manifest.shards if shard.spans_any(new)]
 
 
 def _place(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from facetry.analysis.describe import redescribe
+from facetry.errors import InvalidInput
 from facetry.storage import corpora
 from facetry.storage.database import Transaction
 from facetry.storage.documents import Documents
@@ -59,11 +60,17 @@ def _read(task: Task) -> tuple[Manifest, list[ShardEntry]]:
 
 
 def _publish(task: Task, manifest: Manifest) -> Finished:
-    manifest = replace(manifest, notices=manifest.notices + empty_notice(task, manifest.shards))
     described = manifest.n_documents <= SMALL_CORPUS
-    imported = [
-        _import(task, manifest, field, described) for field in manifest.layout["organizations"]
-    ]
+    imported, notices = [], manifest.notices + empty_notice(task, manifest.shards)
+    for field in manifest.layout["organizations"]:
+        try:
+            imported.append(_import(task, manifest, field, described))
+        except InvalidInput as error:
+            # An archive's folders were not asked for, so they must not fail the upload.
+            if "organization" in task.job.payload["params"]:
+                raise
+            notices.append(f"The folders were not imported: {error.detail}")
+    manifest = replace(manifest, notices=notices)
 
     def commit(tx: Transaction) -> None:
         corpora.revise(tx, task.job.corpus, manifest, _FIRST_REVISION)

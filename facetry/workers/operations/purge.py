@@ -14,7 +14,7 @@ from facetry.storage import corpora, organizations, redaction
 from facetry.storage.database import Transaction
 from facetry.storage.documents import read_documents, rows_except
 from facetry.storage.indexes import open_corpus, open_shard, open_shards
-from facetry.storage.manifest import Manifest, ShardEntry
+from facetry.storage.manifest import Manifest, ShardEntry, folders_of
 from facetry.storage.organization_files import (
     History,
     read_organization,
@@ -40,7 +40,7 @@ class Rewritten:
 
     def commit(self, tx: Transaction, manifest: Manifest) -> Manifest:
         """Swaps in the new files. Documents that were hidden meanwhile await their own purge."""
-        stale = list(_folders(manifest.shards) - _folders(self.shards))
+        stale = list(folders_of(manifest.shards) - folders_of(self.shards))
         for record, folder in self.organizations:
             stale += organizations.move(tx, record, folder) + organizations.remove_views(tx, record)
         redaction.charge_to(tx, stale, self.task.job.corpus)
@@ -69,7 +69,7 @@ def erase_documents(task: Task, manifest: Manifest, erased: Sequence[int]) -> Re
     objects, positions = task.stores.objects, np.array(erased, np.int64)
     # Other hidden documents still count, or a term that they share would never be found unique.
     before = replace(manifest, hidden=[])
-    touched = [s for s in before.shards if ((positions >= s.first) & (positions <= s.last)).any()]
+    touched = [s for s in before.shards if s.spans_any(positions)]
     shards = [_without(task, s, positions) if s in touched else s for s in before.shards]
     after = replace(before, shards=[shard for shard in shards if shard])
     holding = open_shards(objects, before, touched)
@@ -135,7 +135,3 @@ def _without_labels(organization: Organization, labels: set[str]) -> Organizatio
         for cluster in organization.clusters
     ]
     return replace(organization, clusters=clusters)
-
-
-def _folders(shards: list[ShardEntry]) -> set[str]:
-    return {folder for shard in shards for folder in (shard.documents, shard.index)}

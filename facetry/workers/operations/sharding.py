@@ -88,8 +88,15 @@ class ShardWriter:
         documents, self._held = pa.Table.from_batches(self._held), []
         written = self._writer.submit(store_documents, self._task, documents)
         self._written.append(written)
-        if index and len(self._written) <= _inline_shards(self._task):
-            job = self._indexer.submit(lambda: _index(self._task, written.result(), self._profile))
+        # Beside encoding, reading takes no time, and it is better to share all of that out.
+        if (
+            index
+            and not is_encoded(self._profile)
+            and len(self._written) <= _inline_shards(self._task)
+        ):
+            job = self._indexer.submit(
+                lambda: index_stored(self._task, written.result(), self._profile)
+            )
             self._indexed.append(job)
 
     def _forget_indexes(self) -> None:
@@ -138,6 +145,10 @@ def index_shards(task: Task) -> Finished:
     return Finished({"shards": list(map(asdict, indexed))})
 
 
+def is_encoded(profile: Profile) -> bool:
+    return profile.encoder is not None and not profile.has_own_vectors
+
+
 def is_worth_sharing(task: Task, shards: list[ShardEntry]) -> bool:
     return len(shards) > _inline_shards(task)
 
@@ -158,17 +169,20 @@ def _index_each(
 ) -> list[ShardEntry]:
     waiting = [shard for shard in shards if not shard.index]
     done: dict[str, ShardEntry] = {}
-    task.progress(start, "encoding" if profile.encoder else "indexing")
+    stage = "encoding" if is_encoded(profile) else "indexing"
+    task.progress(start, stage)
 
     def index(shard: ShardEntry) -> None:
-        done[shard.documents] = _index(task, shard, profile)
-        task.progress(start + (0.9 - start) * len(done) / len(waiting), "indexing")
+        done[shard.documents] = index_stored(task, shard, profile)
+        task.progress(start + (0.9 - start) * len(done) / len(waiting), stage)
 
-    thread_map(index, waiting)
+    # One shard keeps every core busy in the encoder, while its words leave some idle.
+    for group in [[shard] for shard in waiting] if is_encoded(profile) else [waiting]:
+        thread_map(index, group)
     return [done.get(shard.documents, shard) for shard in shards]
 
 
-def _index(task: Task, shard: ShardEntry, profile: Profile) -> ShardEntry:
+def index_stored(task: Task, shard: ShardEntry, profile: Profile) -> ShardEntry:
     indexed = index_shard(read_documents(task.stores.objects, shard), profile, task.stores.settings)
     return store_index(task, shard, indexed)
 
