@@ -80,11 +80,13 @@ function Verdict({ organization, document }) {
   `;
 }
 
-const Fields = ({ fields }) =>
-  Object.entries(fields)
-    .filter(([, value]) => cell(value))
+function Fields({ fields }) {
+  const { corpus } = useWorkspace();
+  return Object.entries(fields)
+    .filter(([name, value]) => cell(value) && !corpus.text.includes(name))
     .slice(0, N_FIELDS_SHOWN)
     .map(([name, value]) => html`<span>${name}: <b>${clipped(cell(value), 40)}</b></span>`);
+}
 
 function Document({ document, organization, terms, judge, named, fields }) {
   const cluster = findCluster(organization, document.cluster);

@@ -27,7 +27,7 @@ function moveFocus(event) {
 }
 
 /** A cross-table, shaded by each cell's share of its row. Matching clusters form the diagonal. */
-export function HeatMap({ comparison, organization, other, chosen, onChoose }) {
+export function HeatMap({ comparison, organization, other, chosen = {}, onChoose }) {
   const rows = largest(comparison.rows);
   const partner = new Map(comparison.mapping.map((match) => [match.other_cluster, match.cluster]));
   const place = ({ id }) =>

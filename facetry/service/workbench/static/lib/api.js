@@ -1,4 +1,4 @@
-// The only module that talks to the service. Paths are relative, so a proxy may add a prefix.
+// The only module that talks to the API. Paths are relative, so a proxy may add a prefix.
 import { toQuery } from "./router.js";
 import { createSavedStore, createStore } from "./store.js";
 

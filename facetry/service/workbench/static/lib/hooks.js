@@ -1,3 +1,4 @@
+import { get } from "./api.js";
 import { useEffect, useLayoutEffect, useMemo, useState } from "./ui.js";
 
 /** `{ data, error }` of `load()`. Neither is set until the answer for these inputs has come. */
@@ -14,12 +15,16 @@ export function useLoad(load, inputs) {
   return result;
 }
 
+export const useComparison = (a, b) =>
+  useLoad(() => get(`organizations/${a.id}/compare/${b.id}`), [a.id, b.id]);
+
 /** Keyboard shortcuts, by `event.key` in lower case; "mod+" stands for Ctrl or Command. */
 export function useShortcuts(actions) {
   useLayoutEffect(() => {
     function onKey(event) {
       const typing = event.target.closest?.("input:not([type=checkbox]), textarea, select");
-      if (typing || event.altKey || document.querySelector("dialog[open]")) return;
+      if (event.altKey || document.querySelector("dialog[open]")) return;
+      if (typing && event.key !== "Enter") return;
       const modifier =
         event.ctrlKey || event.metaKey ? `mod+${event.shiftKey ? "shift+" : ""}` : "";
       const action = actions[modifier + event.key.toLowerCase()];

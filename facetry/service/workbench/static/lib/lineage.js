@@ -1,5 +1,6 @@
 // An organization never changes: each round of feedback makes a child. To the analyst, a root and
 // its descendants are one thing with a history, which is here called a lineage.
+import { sum } from "./format.js";
 import { createSavedStore } from "./store.js";
 
 const N_COLORS = 12; // --color-0 and so on, in base.css
@@ -25,18 +26,24 @@ export function toLineages(organizations) {
   const rootOf = (version) =>
     byId.has(version.parent) ? rootOf(byId.get(version.parent)) : version;
   const byAge = organizations.toSorted((a, b) => new Date(a.created_at) - new Date(b.created_at));
+  let nextColor = 0;
   return [...Map.groupBy(byAge, rootOf)].map(([root, versions]) => {
     const lineage = { root, versions };
     versions.forEach((version) => (version.lineage = lineage));
-    paint(versions.flatMap((version) => version.clusters));
+    paint(
+      versions.flatMap((version) => version.clusters),
+      nextColor,
+    );
+    // Neighbours in the same colours would look as though their clusters matched.
+    if (root.origin !== "imported") nextColor += root.clusters.length;
     return lineage;
   });
 }
 
 // By first appearance, so that a cluster keeps its colour when a neighbour is removed.
-function paint(clusters) {
+function paint(clusters, first) {
   [...Map.groupBy(clusters, ({ id }) => id).values()].forEach((copies, index) => {
-    copies.forEach((cluster) => (cluster.color = `var(--color-${index % N_COLORS})`));
+    copies.forEach((cluster) => (cluster.color = `var(--color-${(first + index) % N_COLORS})`));
   });
 }
 
@@ -48,3 +55,8 @@ export const parentOf = (version) =>
 
 export const newestChildOf = (version) =>
   version.lineage.versions.findLast(({ parent }) => parent === version.id);
+
+/** False if documents may have been appended that the organization has no rows for. */
+export const covers = ({ revision, clusters, n_unassigned }, corpus) =>
+  revision === corpus.revision &&
+  n_unassigned + sum(clusters.map(({ size }) => size)) >= corpus.n_documents;

@@ -57,6 +57,7 @@ export function useLoadedWorkspace(id) {
       if (session.open) await reload();
       return ended;
     } finally {
+      session.followed.delete(job.id);
       setRunning(({ [job.id]: _, ...others }) => others);
     }
   }

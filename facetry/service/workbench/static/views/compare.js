@@ -2,9 +2,8 @@ import { Empty, Pending } from "../components/basics.js";
 import { Documents } from "../components/documents.js";
 import { HeatMap } from "../components/heat-map.js";
 import { OrganizationSelect } from "../components/pickers.js";
-import { get } from "../lib/api.js";
 import { count, decimal, percent } from "../lib/format.js";
-import { useLoad } from "../lib/hooks.js";
+import { useComparison } from "../lib/hooks.js";
 import { findCluster } from "../lib/lineage.js";
 import { amended, go, link } from "../lib/router.js";
 import { html } from "../lib/ui.js";
@@ -41,10 +40,7 @@ export function Compare({ route, organization }) {
   const { organizations, find } = useWorkspace();
   const other =
     find(route.other) ?? organizations.find(({ lineage }) => lineage !== organization.lineage);
-  const { data, error } = useLoad(
-    () => get(`organizations/${organization.id}/compare/${other.id}`),
-    [organization.id, other.id],
-  );
+  const { data, error } = useComparison(organization, other);
   const pair = { view: "compare", organization: organization.id, other: other.id };
   const choose = (side) => (id) => go(link({ ...pair, [side]: id }));
   return html`

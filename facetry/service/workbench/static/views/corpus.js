@@ -1,9 +1,10 @@
 import { Empty, Icon, Pending, Problem, TopBar } from "../components/basics.js";
 import { JobProgress } from "../components/progress.js";
+import { reporting } from "../components/toast.js";
 import { counted } from "../lib/format.js";
 import { useShortcuts, useTitle } from "../lib/hooks.js";
 import { go, link } from "../lib/router.js";
-import { html, useRef } from "../lib/ui.js";
+import { html, useLayoutEffect, useRef } from "../lib/ui.js";
 import { useLoadedWorkspace, WorkspaceContext } from "../lib/workspace.js";
 import { Compare } from "./compare.js";
 import { Discover } from "./discover/discover.js";
@@ -26,6 +27,9 @@ function Navigation({ route, corpus }) {
   const input = useRef();
   const { organization } = route;
   useShortcuts({ "/": () => input.current.select() });
+  useLayoutEffect(() => {
+    input.current.value = route.q ?? "";
+  }, [route.q]);
   function search(event) {
     event.preventDefault();
     const cluster = route.view === "documents" ? route.cluster : undefined;
@@ -43,8 +47,7 @@ function Navigation({ route, corpus }) {
     </nav>
     <form class="search" role="search" onSubmit=${search}>
       <${Icon} name="search" />
-      <input ref=${input} key=${route.q} type="search" defaultValue=${route.q ?? ""} autofocus=${Boolean(route.q)}
-        placeholder="Search" aria-label="Search the documents" />
+      <input ref=${input} type="search" placeholder="Search" aria-label="Search the documents" />
     </form>
   `;
 }
@@ -87,11 +90,12 @@ export function Corpus({ route }) {
   const { corpus, error } = workspace;
   useTitle(corpus && `${VIEWS.get(route.view)?.name ?? "Discover"} · ${corpus.name}`);
   const ready = corpus?.status === "ready";
+  const retry = html`<button class="link" onClick=${reporting(workspace.reload)}>Try again</button>`;
   return html`
     <${WorkspaceContext.Provider} value=${workspace}>
       <div class="frame">
         <${TopBar}>${ready && html`<${Navigation} route=${route} corpus=${corpus} />`}<//>
-        ${ready && html`<${Problem} error=${error} />`}
+        ${ready && error && html`<p class="problem" role="alert">${error.message} ${retry}</p>`}
         ${ready ? html`<${Body} route=${route} workspace=${workspace} />` : html`<${NotReady} ...${workspace} />`}
       </div>
     <//>

@@ -20,9 +20,7 @@ function ExportForm({ organization }) {
   const waiting = useDraft(organization).items.length;
   function submit(form) {
     const format = form.get("format");
-    const words = `${corpus.name.replace(/\.\w+$/, "")} ${organization.name}`.match(
-      /[\p{L}\p{M}\p{N}]+/gu,
-    );
+    const words = `${corpus.name} ${organization.name}`.match(/[\p{L}\p{M}\p{N}]+/gu);
     const filename = `${words?.join("-").slice(0, LONGEST_FILENAME) ?? organization.id}.${format}`;
     return format === "html"
       ? download(`organizations/${organization.id}/report`, {}, filename)

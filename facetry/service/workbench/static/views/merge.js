@@ -1,10 +1,11 @@
 import { Empty, Field, Meter } from "../components/basics.js";
 import { Form } from "../components/dialog.js";
+import { HeatMap } from "../components/heat-map.js";
 import { OrganizationChecks } from "../components/pickers.js";
 import { JobProgress } from "../components/progress.js";
-import { get, post } from "../lib/api.js";
+import { post } from "../lib/api.js";
 import { decimal, toggled } from "../lib/format.js";
-import { useLoad } from "../lib/hooks.js";
+import { useComparison } from "../lib/hooks.js";
 import { currentRoute, go, link } from "../lib/router.js";
 import { html, useState } from "../lib/ui.js";
 import { useWorkspace } from "../lib/workspace.js";
@@ -13,7 +14,7 @@ import { Consensus } from "./consensus.js";
 const N_PAIRS = 15; // Each is a request.
 
 function Pair({ a, b }) {
-  const { data, error } = useLoad(() => get(`organizations/${a.id}/compare/${b.id}`), [a.id, b.id]);
+  const { data, error } = useComparison(a, b);
   return html`
     <tr>
       <th scope="row">
@@ -22,6 +23,14 @@ function Pair({ a, b }) {
       <td class="number">${error?.message ?? html`<${Meter} value=${data?.nmi} /> ${decimal(data?.nmi)}`}</td>
     </tr>
   `;
+}
+
+function Crossed({ a, b }) {
+  const { data } = useComparison(a, b);
+  const open = (cell) => go(link({ view: "compare", organization: a.id, other: b.id, ...cell }));
+  return (
+    data && html`<${HeatMap} comparison=${data} organization=${a} other=${b} onChoose=${open} />`
+  );
 }
 
 function Agreement({ picked }) {
@@ -40,22 +49,21 @@ function Agreement({ picked }) {
       </table>
       ${pairs.length > N_PAIRS && html`<p class="muted">The first ${N_PAIRS} of ${pairs.length} pairs.</p>`}
     </div>
+    ${pairs.length === 1 && html`<${Crossed} a=${picked[0]} b=${picked[1]} />`}
   `;
+}
+
+/** The inputs of the merge on show; else the imported organizations, which most need merging. */
+function firstPicks(organizations, inputs) {
+  const isWanted = ({ id, origin }) =>
+    inputs ? inputs.some((input) => input.organization === id) : origin === "imported";
+  return organizations.filter(isWanted).map(({ id }) => id);
 }
 
 export function Merge({ route, organization }) {
   const { corpus, organizations, running, find, finish } = useWorkspace();
   const inputs = route.organization && organization.explanation.inputs;
-  const [picked, setPicked] = useState(() => {
-    const imported = organizations.filter(({ origin }) => origin === "imported");
-    return organizations
-      .filter(({ id }) =>
-        inputs
-          ? inputs.some((input) => input.organization === id)
-          : imported.length > 1 && imported.includes(find(id)),
-      )
-      .map(({ id }) => id);
-  });
+  const [picked, setPicked] = useState(() => firstPicks(organizations, inputs));
   const merged = organizations.filter(({ explanation }) => explanation.inputs);
 
   function toggle(id) {
@@ -80,7 +88,7 @@ export function Merge({ route, organization }) {
   return html`
     <main class="split reversed">
       <aside class="pane side stack">
-        <header><h1>Merge</h1><p class="muted">Make one organization from several that disagree.</p></header>
+        <header><h1>Merge</h1><p class="muted">Make one from several that disagree.</p></header>
         <${Form} action="Merge" onSubmit=${merge}>
           <${OrganizationChecks} value=${picked} onToggle=${toggle} />
           <${Field} label="Number of clusters"><input name="n_clusters" type="number" min="2" placeholder="Automatic" /><//>

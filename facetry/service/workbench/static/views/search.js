@@ -1,6 +1,6 @@
 import { Documents } from "../components/documents.js";
 import { OrganizationSelect, Select } from "../components/pickers.js";
-import { findCluster } from "../lib/lineage.js";
+import { covers, findCluster } from "../lib/lineage.js";
 import { amended, go } from "../lib/router.js";
 import { html } from "../lib/ui.js";
 import { useWorkspace } from "../lib/workspace.js";
@@ -8,11 +8,11 @@ import { useWorkspace } from "../lib/workspace.js";
 export function Search({ route, organization }) {
   const { corpus } = useWorkspace();
   const cluster = findCluster(organization, route.cluster)?.id;
-  // An organization has no rows for documents appended since, and a search must not miss those.
-  const covers = organization?.revision === corpus.revision;
+  // Naming an organization leaves out the documents that it has no rows for.
+  const labelled = cluster || (organization && covers(organization, corpus));
   const query = {
     q: route.q,
-    organization: cluster || covers ? organization.id : undefined,
+    organization: labelled ? organization.id : undefined,
     cluster,
   };
   return html`

@@ -1,7 +1,7 @@
 import { Field, Notices, Pending, Problem } from "../components/basics.js";
 import { Select } from "../components/pickers.js";
 import { Progress } from "../components/progress.js";
-import { post, upload } from "../lib/api.js";
+import { post, remove, upload } from "../lib/api.js";
 import { cell, clipped, percent } from "../lib/format.js";
 import { useLoad } from "../lib/hooks.js";
 import { go, link } from "../lib/router.js";
@@ -9,6 +9,8 @@ import { html, useState } from "../lib/ui.js";
 
 const N_ROWS = 8;
 const HEAD_BYTES = 2 ** 21;
+// A fault found this soon is shown beside the columns, where it can be put right.
+const EARLY_FAULT_SECONDS = 2;
 const LINE_BASED = /\.(csv|tsv|jsonl|ndjson|mbox)$/i;
 const ROLES = [
   { id: "text", name: "Text" },
@@ -19,7 +21,16 @@ const ROLES = [
 
 /** Uploads a file, asks for its dimensions (that job waits for the index), and opens it. */
 export async function startCorpus(file, options, onProgress) {
-  const corpus = await upload("corpora", file, options, onProgress);
+  const corpus = await upload(
+    "corpora",
+    file,
+    { ...options, wait: EARLY_FAULT_SECONDS },
+    onProgress,
+  );
+  if (corpus.status === "failed") {
+    await remove(`corpora/${corpus.id}`);
+    throw new Error(corpus.error.detail);
+  }
   await post("jobs", { corpus: corpus.id, algorithm: "dimensions" });
   go(link({ corpus: corpus.id }));
 }
@@ -28,7 +39,7 @@ export async function startCorpus(file, options, onProgress) {
 async function preview(file, options) {
   const send = (part) => upload("previews", part, { ...options, limit: N_ROWS });
   if (file.size <= HEAD_BYTES || !LINE_BASED.test(file.name)) return send(file);
-  const head = await file.slice(0, HEAD_BYTES).bytes();
+  const head = new Uint8Array(await file.slice(0, HEAD_BYTES).arrayBuffer());
   const lines = head.subarray(0, head.lastIndexOf("\n".charCodeAt(0)) + 1);
   return send(new File([lines], file.name)).catch(() => send(file));
 }
@@ -79,9 +90,9 @@ function Columns({ file, options, found, onCancel }) {
     const chosen = Object.fromEntries(ROLES.map(({ id }) => [id, having(id)]));
     const typed = Object.fromEntries(new FormData(event.target));
     setState({ sent: 0 });
-    startCorpus(file, { ...options, ...chosen, ...typed }, (sent) => setState({ sent })).catch(
-      (error) => setState({ error }),
-    );
+    startCorpus(file, { ...options, ...chosen, ...typed, guess: false }, (sent) =>
+      setState({ sent }),
+    ).catch((error) => setState({ error }));
   }
 
   const lists = having("people").length + having("organization").length > 0;
@@ -90,9 +101,9 @@ function Columns({ file, options, found, onCancel }) {
       <${PreviewTable} columns=${found.columns} rows=${found.rows} roles=${roles} onRole=${setRole} />
       <${Notices} notices=${found.notices} />
       <${Problem} error=${error} />
-      ${sent !== undefined && html`<${Progress} title="Uploading" stage=${percent(sent)} fraction=${sent} />`}
+      ${sent !== undefined && html`<${Progress} title=${sent < 1 ? "Uploading" : "Reading the documents"} stage=${sent < 1 && percent(sent)} fraction=${sent} />`}
       <footer class="upload-options">
-        <${Field} label="Name"><input name="name" placeholder=${file.name} /><//>
+        <${Field} label="Name"><input name="name" placeholder=${file.name.replace(/\.\w+$/, "")} /><//>
         ${lists && html`<${Field} label="Several values in a cell are split by"><input name="separator" placeholder="Nothing" /><//>`}
         <span class="grow muted">${!having("text").length && "Mark at least one column as Text."}</span>
         <button type="button" onClick=${onCancel} disabled=${sent !== undefined}>Cancel</button>

@@ -10,7 +10,8 @@ import { useWorkspace } from "../../lib/workspace.js";
 import { ExportButton } from "../export.js";
 
 const N_CLUSTERS = 5;
-const N_KEYWORDS = 6;
+const N_KEYWORDS = 8;
+const N_EXAMPLES = 6; // For a whole card, so that cards of two and of four clusters are as tall.
 
 /** Looks for dimensions among one cluster's documents. */
 export function useDrillDown(organization) {
@@ -25,7 +26,7 @@ export function useDrillDown(organization) {
   });
 }
 
-function ClusterSummary({ organization, cluster, withExample }) {
+function ClusterSummary({ organization, cluster, nExamples }) {
   const drillDown = useDrillDown(organization);
   const terms = cluster.keywords.map(({ term }) => term);
   const inName = cluster.name.split(", ");
@@ -39,12 +40,8 @@ function ClusterSummary({ organization, cluster, withExample }) {
         <span class="size">${count(cluster.size)}</span>
         <${IconButton} icon="drill" label="Drill down into ${cluster.name}" onClick=${() => drillDown(cluster)} />
       </div>
-      <p class="keywords" dir="auto">${others.join(", ")}</p>
-      ${
-        withExample &&
-        cluster.examples.length > 0 &&
-        html`<blockquote><${MarkedText} text=${cluster.examples[0].snippet} terms=${terms} /></blockquote>`
-      }
+      <p class="keywords" dir="auto">${others.map((term) => html`<bdi>${term}</bdi>`)}</p>
+      ${cluster.examples.slice(0, nExamples).map(({ snippet }) => html`<blockquote><${MarkedText} text=${snippet} terms=${terms} /></blockquote>`)}
     </li>
   `;
 }
@@ -70,15 +67,15 @@ export function OrganizationCard({ organization, label }) {
   const [shown, setShown] = useState(N_CLUSTERS);
   const { id, name, clusters, strength, lineage } = organization;
   const hidden = clusters.length - shown;
-  // An automatic name repeats the clusters' names, which follow anyway.
-  const automatic = label && name.includes(" / ");
+  const nExamples = Math.max(1, Math.floor(N_EXAMPLES / clusters.length));
   return html`
     <article class="card organization" aria-label=${name}>
       <header>
         <div class="line">
-          <h3 title=${name} dir="auto">${automatic ? label : name}</h3>
+          <small class="grow">${label ?? counted(clusters.length, "cluster")}</small>
           <${Strength} value=${strength} />
         </div>
+        <h3 title=${name} dir="auto">${name}</h3>
         <${ShareBar} clusters=${clusters} />
       </header>
       <ul>
@@ -86,7 +83,7 @@ export function OrganizationCard({ organization, label }) {
           (
             cluster,
           ) => html`<${ClusterSummary} key=${cluster.id} organization=${organization} cluster=${cluster}
-            withExample=${organization.origin !== "imported"} />`,
+            nExamples=${nExamples} />`,
         )}
         ${
           hidden > 0 &&

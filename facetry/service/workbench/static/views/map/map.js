@@ -50,7 +50,7 @@ function OrganizationMap({ organization }) {
       <section class="pane map">
         <header class="line">
           <h1>Map</h1>
-          <span class="muted">coloured by</span>
+          <span class="muted">by</span>
           <${OrganizationSelect} label="Coloured by" value=${organization.id}
             onChange=${(id) => go(link({ view: "map", organization: id }))} />
           ${

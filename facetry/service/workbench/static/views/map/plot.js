@@ -5,7 +5,7 @@ import { html, useLayoutEffect, useMemo, useRef, useState } from "../../lib/ui.j
 
 const MARGIN = 28;
 const REACH = 12; // Pixels within which the pointer is on a point.
-const CAPTION = { width: 150, height: 24 };
+const CAPTION = { width: 190, height: 22 };
 const FADED = 0.14;
 
 const toPixels = ({ x, y }, { width, height }) => [
@@ -50,10 +50,14 @@ function draw(canvas, size, dots, organization, selected) {
 function readableCaptions(map, organization, size) {
   const apart = (a, b) =>
     Math.abs(a[0] - b[0]) > CAPTION.width || Math.abs(a[1] - b[1]) > CAPTION.height;
+  const inside = ([x, y]) => [
+    Math.min(Math.max(x, CAPTION.width / 2), size.width - CAPTION.width / 2),
+    y,
+  ];
   return map.clusters
     .map((caption) => ({
       cluster: findCluster(organization, caption.id),
-      at: toPixels(caption, size),
+      at: inside(toPixels(caption, size)),
     }))
     .sort((a, b) => b.cluster.size - a.cluster.size)
     .reduce(

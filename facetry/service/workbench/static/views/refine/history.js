@@ -1,9 +1,8 @@
 import { ClusterName, Notices, Pending } from "../../components/basics.js";
 import { DialogButton } from "../../components/dialog.js";
 import { Documents } from "../../components/documents.js";
-import { get } from "../../lib/api.js";
 import { count, counted } from "../../lib/format.js";
-import { useLoad } from "../../lib/hooks.js";
+import { useComparison } from "../../lib/hooks.js";
 import { findCluster, parentOf } from "../../lib/lineage.js";
 import { html } from "../../lib/ui.js";
 import { useWorkspace } from "../../lib/workspace.js";
@@ -31,10 +30,7 @@ function summary(version) {
 
 /** The largest streams of documents from a cluster of the parent to another of the child. */
 function Flows({ organization, parent }) {
-  const { data, error } = useLoad(
-    () => get(`organizations/${parent.id}/compare/${organization.id}`),
-    [organization.id],
-  );
+  const { data, error } = useComparison(parent, organization);
   if (!data) return html`<${Pending} error=${error} />`;
   const flows = data.rows
     .flatMap((from, row) =>

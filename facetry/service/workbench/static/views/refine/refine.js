@@ -3,7 +3,7 @@ import { OrganizationSelect } from "../../components/pickers.js";
 import { reporting } from "../../components/toast.js";
 import { count, counted, percent } from "../../lib/format.js";
 import { useShortcuts } from "../../lib/hooks.js";
-import { findCluster, newestChildOf, parentOf } from "../../lib/lineage.js";
+import { covers, findCluster, newestChildOf, parentOf } from "../../lib/lineage.js";
 import { go, link } from "../../lib/router.js";
 import { html } from "../../lib/ui.js";
 import { useWorkspace } from "../../lib/workspace.js";
@@ -60,7 +60,7 @@ function ClusterList({ organization, current }) {
 function Outdated({ organization }) {
   const { corpus } = useWorkspace();
   const extend = useRound(organization, "extend");
-  if (organization.revision === corpus.revision) return null;
+  if (covers(organization, corpus)) return null;
   const button = html`<button class="link" onClick=${reporting(() => extend({}))}>Sort any new documents</button>`;
   return html`<${Notices} notices=${[html`The corpus has changed since this was made. ${button}`]} />`;
 }
