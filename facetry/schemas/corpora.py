@@ -111,7 +111,7 @@ class Corpus(Schema):
     job = String(required=True, metadata=about("The job that indexes it."))
     revision = Integer(required=True, metadata=about("Each append or deletion raises it."))
     n_documents = Integer(required=True)
-    fields = List(String(), required=True, metadata=about("All but the id and the text."))
+    fields: Any = List(String(), required=True, metadata=about("All but the id and the text."))
     text = List(String(), required=True, metadata=about("The fields that hold the text."))
     people = List(String(), required=True, metadata=about("The fields that hold people."))
     language = String(required=True, allow_none=True)
@@ -127,7 +127,7 @@ class Corpus(Schema):
 class Document(Schema):
     id = String(required=True)
     text = String(required=True)
-    fields = Dict(required=True)
+    fields: Any = Dict(required=True)
     cluster = String(allow_none=True, metadata=about("With `organization`: its cluster's id."))
     name = String(allow_none=True, metadata=about("With `organization`: its cluster's name."))
     confidence = Float(allow_none=True)

@@ -120,7 +120,7 @@ class Assignment(Schema):
     confidence = Float(required=True, allow_none=True)
     reason = reason_field(required=True)
     text = String(metadata=about("With `fields=all`."))
-    fields = Dict(metadata=about("With `fields=all`."))
+    fields: Any = Dict(metadata=about("With `fields=all`."))
 
 
 class Prediction(Assignment):
@@ -143,7 +143,9 @@ class TableQuery(PageQuery):
 
 
 class AssignmentQuery(TableQuery):
-    fields = String(validate=OneOf(["all"]), metadata=about("Adds the documents' own columns."))
+    fields: Any = String(
+        validate=OneOf(["all"]), metadata=about("Adds the documents' own columns.")
+    )
 
 
 OrganizationPage = page_of(Organization)

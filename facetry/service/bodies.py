@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import orjson
-from flask import request
+from flask import Response, request
 from flask.json.provider import JSONProvider
 
 from facetry.errors import InvalidInput, Malformed, TooLarge
@@ -19,9 +19,9 @@ class FastJson(JSONProvider):
     def loads(self, s: str | bytes, **_: Any) -> Any:
         return orjson.loads(s)
 
-    def response(self, *args: Any, **kwargs: Any) -> Any:
+    def response(self, *args: Any, **kwargs: Any) -> Response:
         body = _encode(self._prepare_response_obj(args, kwargs))
-        return self._app.response_class(body, mimetype="application/json")
+        return Response(body, mimetype="application/json")
 
 
 def body_chunks(most: int, what: str) -> Iterator[bytes]:

@@ -40,6 +40,8 @@ class Found:
         return without_documents(self.stored.organization, self.documents.hidden)
 
     def job(self, kind: str, **params: Any) -> NewJob:
+        if kind in ("feedback", "review") and not self.stored.organization.clusters:
+            raise Conflict("no_clusters", f"All of organization {self.id}'s documents were erased.")
         size = self.corpus.manifest.n_documents
         job = organization_job(kind, self.corpus.id, size, self.id, **params)
         return job if kind == "describe" else replace(job, after=self.describing())

@@ -54,4 +54,5 @@ class Manifest:
     def from_json(cls, stored: dict[str, Any]) -> Self:
         members = dict(stored)
         check_format(members.pop("format"), "corpus")
-        return cls(**members | {"shards": [ShardEntry(**shard) for shard in stored["shards"]]})
+        members["shards"] = [ShardEntry(**shard) for shard in stored["shards"]]
+        return cls(**members)

@@ -108,5 +108,7 @@ def test_a_corpus_outlives_its_last_document(embedded):
     embedded.erase(corpus, "a")
     assert embedded.all(f"/v1/corpora/{corpus['id']}/documents", q="alone") == []
     assert embedded.rows(corpus["organizations"][0]) == []
+    review = embedded.http.get(f"/v1/organizations/{corpus['organizations'][0]['id']}/review")
+    problem(review, 409, "no_clusters")
     embedded.append(corpus, reviews(30))
     assert embedded.organize(corpus, "speclustering", n_clusters=2)["n_unassigned"] == 0

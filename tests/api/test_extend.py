@@ -66,3 +66,20 @@ def test_a_drill_down_stays_within_its_scope(embedded):
             (row["reason"] != "out_of_scope") == (TOPICS[row["id"]] == "novel") for row in rows
         ]
         assert sum(right) > 0.9 * len(rows)
+
+
+def test_own_vectors_may_be_missing_but_not_of_another_size(embedded):
+    def with_vectors(size):
+        rows = [row | {"v": [len(row["topic"]), *[1] * (size - 1)]} for row in reviews(60)]
+        return embedded.upload(rows, encoder="field:v")
+
+    corpus = with_vectors(3)
+    parent = taught(embedded, corpus, reviews(60))
+    assert embedded.assign(parent, ["the flight was late"])[0]["cluster"]
+    embedded.append(corpus, reviews(62)[60:])
+    assert len(embedded.rows(embedded.extend(parent))) == 62
+    path = f"/v1/organizations/{parent['id']}/extend"
+    refused = embedded.start(path, {"corpus": with_vectors(2)["id"]})
+    assert refused["error"]["code"] == "other_encoder"
+    plain = embedded.finish(path, {"corpus": embedded.upload(reviews(10))["id"]})
+    assert "words alone" in plain["result"]["notices"][0]

@@ -35,7 +35,7 @@ def _describe(plugin: Plugin) -> Json:
     params: Json = {"type": "object", "properties": {}}
     if plugin.algorithm:
         # Nested schemas get no names, so each is written in place and the whole stands alone.
-        converter = MarshmallowPlugin(schema_name_resolver=lambda _: None)
+        converter = MarshmallowPlugin(schema_name_resolver=lambda _: "")
         spec = APISpec(plugin.name, "", "3.1.0", [converter])
         spec.components.schema("params", schema=plugin.algorithm.Params)
         params = spec.to_dict()["components"]["schemas"]["params"]

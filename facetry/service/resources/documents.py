@@ -27,7 +27,9 @@ from facetry.service.paging import read_cursor
 from facetry.service.presenting import Json, job_json
 from facetry.service.routing import Blueprint
 from facetry.service.rows import placements
-from facetry.storage import corpora
+from facetry.storage import corpora, replies
+from facetry.storage.corpora import CorpusRecord
+from facetry.storage.database import Transaction
 from facetry.storage.documents import NO_POSITION, Documents
 from facetry.storage.indexes import search
 from facetry.storage.selection import cluster_numbers, positions_in
@@ -70,7 +72,7 @@ def list_documents(corpus: str, query: Json) -> Json:
     They come in the order in which they were added. Filters combine.
     """
     documents = documents_of(ready_corpus(corpus))
-    named = {
+    named: dict[str, Organization] = {
         place: organization_in(corpus, query[place], place).stored.organization
         for place in ("organization", "other")
         if place in query
@@ -106,14 +108,30 @@ def delete_document(corpus: str, document: str, query: Json) -> tuple[Json, Json
     job = None
     while job is None:
         seen = ready_corpus(corpus)
-        position = _position(documents_of(seen), document)
+        position = _erasable(seen, document)
         with stores().database.write() as tx:
             # Looking up the id may fetch files, so it is done before taking the lock.
             if corpora.get(tx, workspace(), corpus).stored == seen.manifest:
-                hiding = replace(seen.manifest, hidden=[*seen.manifest.hidden, position])
-                corpora.revise(tx, corpus, hiding, seen.revision + 1)
+                _hide(tx, seen, position)
                 job = submit(tx, purge_job(seen))
     return job_json(awaited(job, query["wait"])), {"Location": f"/v1/jobs/{job.id}"}
+
+
+def _erasable(corpus: CorpusRecord, document: str) -> int:
+    """After a purge that failed, its documents may be deleted again to start another."""
+    with stores().database.read() as tx:
+        purge = stores().jobs.latest(tx, workspace(), "purge", corpus.id)
+    documents = documents_of(corpus)
+    if purge and purge.status == "failed" and documents.locate([document])[0] == NO_POSITION:
+        documents = Documents(stores().objects, replace(corpus.manifest, hidden=[]))
+    return _position(documents, document)
+
+
+def _hide(tx: Transaction, corpus: CorpusRecord, position: int) -> None:
+    if position not in corpus.manifest.hidden:
+        hiding = replace(corpus.manifest, hidden=[*corpus.manifest.hidden, position])
+        corpora.revise(tx, corpus.id, hiding, corpus.revision + 1)
+        replies.forget_bodies(tx, corpus.id)
 
 
 def _position(documents: Documents, document: str) -> int:

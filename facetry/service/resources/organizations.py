@@ -143,7 +143,7 @@ def _read_labels(documents: Documents, body: Json) -> tuple[Organization, Json |
     separator, by = body.get("separator"), body.get("by")
     if "field" in body:
         field = require_field(documents.manifest, body["field"], "field")
-        source = {"field": field, "separator": separator, "by": by}
+        source: Json = {"field": field, "separator": separator, "by": by}
         return import_field(documents, body.get("name", field), **source), source
     positions, cells = _given_labels(documents, body["assignments"])
     name = body.get("name", "imported")

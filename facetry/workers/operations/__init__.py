@@ -3,8 +3,9 @@
 from facetry.workers.contract import Operation
 from facetry.workers.operations.algorithm import run_algorithm_job
 from facetry.workers.operations.append import append
-from facetry.workers.operations.extend import extend, place_shards
+from facetry.workers.operations.extend import extend
 from facetry.workers.operations.index import index
+from facetry.workers.operations.placing import place_shards
 from facetry.workers.operations.purge import purge
 from facetry.workers.operations.refine import describe, feedback
 from facetry.workers.operations.sharding import index_shards

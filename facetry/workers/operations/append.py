@@ -18,7 +18,7 @@ from facetry.workers.operations.compaction import with_tail_joined
 from facetry.workers.operations.existing import Existing
 from facetry.workers.operations.purge import erase_documents
 from facetry.workers.operations.reading import Upload, check_positional_ids
-from facetry.workers.operations.records import finish, load_corpus
+from facetry.workers.operations.records import finish, load_corpus, span
 from facetry.workers.operations.sharding import ShardWriter, empty_notice, gathered, index_all
 
 
@@ -67,7 +67,7 @@ def _publish(
         _check_is_new(task, before, added)
     notices = state["notices"] + empty_notice(task, added)
     after = replace(after, shards=with_tail_joined(task, after))
-    erasure = erase_documents(task, after, state["replaced"])
+    erasure = erase_documents(replace(task, progress=span(task, 0.9, 1)), after, state["replaced"])
 
     def commit(tx: Transaction) -> None:
         now = corpora.get(tx, task.job.workspace, task.job.corpus)

@@ -55,14 +55,13 @@ class ShardWriter:
             self._held.append(self._numbered(batch.slice(0, room)))
             if len(batch) >= room or sum(held.nbytes for held in self._held) >= SHARD_BYTES:
                 self._flush()
-            batch = batch.slice(room) if len(batch) > room else batch.slice(0, 0)
+            batch = batch.slice(min(room, len(batch)))
 
     def finish(self, profile: Profile) -> list[ShardEntry]:
         """The shards. Indexing began under a guess; what that got wrong is left unindexed."""
-        if (profile.boilerplate, profile.encoder) != (
-            self._profile.boilerplate,
-            self._profile.encoder,
-        ):
+        # An index holds words as they were written, so the languages make no difference to it.
+        languages: Any = {"language": profile.language, "other_languages": profile.other_languages}
+        if replace(self._profile, **languages) != profile:
             self._forget_indexes()
         self._flush(index=False)
         shards = [written.result() for written in self._written]
@@ -89,11 +88,8 @@ class ShardWriter:
         written = self._writer.submit(store_documents, self._task, documents)
         self._written.append(written)
         # Beside encoding, reading takes no time, and it is better to share all of that out.
-        if (
-            index
-            and not is_encoded(self._profile)
-            and len(self._written) <= _inline_shards(self._task)
-        ):
+        is_early = len(self._written) <= _inline_shards(self._task)
+        if index and is_early and not is_encoded(self._profile):
             job = self._indexer.submit(
                 lambda: index_stored(self._task, written.result(), self._profile)
             )
