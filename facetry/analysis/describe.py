@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from facetry.analysis.keywords import best_terms, distinctiveness
+from facetry.analysis.keywords import best_terms, chi_squared, distinctiveness
 from facetry.analysis.naming import cluster_name
 from facetry.analysis.organization import NO_CLUSTER, Assignments, Organization, Reason, Term
 from facetry.analysis.ranking import largest_cells
@@ -35,13 +35,12 @@ def redescribe(
     if not n_clusters:
         return organization
     sample, membership = _typical_documents(assignments, n_clusters, corpus)
-    scores = distinctiveness(sample.counts, membership)
+    rank = chi_squared if is_published_mixture(organization) else distinctiveness
+    scores = rank(sample.counts, membership)
     keywords = best_terms(scores, sample.terms, n_keywords)
     examples = _examples(sample, membership, scores)
     everyone = sample.people_vocabulary()
-    people = best_terms(
-        distinctiveness(sample.count_people(everyone), membership), everyone, n_people
-    )
+    people = best_terms(rank(sample.count_people(everyone), membership), everyone, n_people)
 
     clusters = []
     for label, (cluster, size) in enumerate(
@@ -58,6 +57,11 @@ def redescribe(
         scorer = fit_scorer(corpus, assignments.membership(corpus.positions, n_clusters))
     fidelity = _fidelity(scorer, assignments, corpus) if scorer else None
     return replace(organization, clusters=clusters, scorer=scorer, fidelity=fidelity)
+
+
+def is_published_mixture(organization: Organization) -> bool:
+    """Whether Huang and Mitchell's own lists and feedback apply, as their model made it."""
+    return (organization.origin, organization.preset) == ("speclustering", "paper")
 
 
 def _typical_documents(

@@ -29,7 +29,7 @@ def main_axes(features: Features, seed: int) -> np.ndarray:
     return unit_rows(np.hstack([_WORDS_BESIDE_EMBEDDINGS * points, unit_rows(features.dense)]))
 
 
-def smoothed(points: np.ndarray, features: Features) -> np.ndarray:
+def among_neighbours(points: np.ndarray, features: Features) -> np.ndarray:
     """Averaged over near neighbours, which mostly share a subject but not a tone."""
     n_neighbours = min(_N_NEIGHBOURS, 1 + len(points) // 30)
     if features.dense.shape[1]:

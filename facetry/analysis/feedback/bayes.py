@@ -49,3 +49,14 @@ def margins(scores: np.ndarray) -> np.ndarray:
         return np.ones(len(scores), np.float32)
     top = np.partition(scores, -2, axis=1)
     return top[:, -1] - top[:, -2]
+
+
+def rivals(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each row's best cluster apart from its label."""
+    return np.where(np.arange(scores.shape[1]) == labels[:, None], -np.inf, scores).argmax(axis=1)
+
+
+def leads(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """How far each row's label is ahead of its rival. It is negative where the model disagrees."""
+    rows = np.arange(len(labels))
+    return scores[rows, labels] - scores[rows, rivals(scores, labels)]

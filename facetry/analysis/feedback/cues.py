@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 from facetry.analysis.feedback.draft import Draft
 from facetry.text.corpus import Corpus
 from facetry.text.language import stop_words
-from facetry.text.tokens import split_words
+from facetry.text.tokens import BREAK, split_words, tokenize
 from facetry.text.vocabulary import Vocabulary, keys_of
 
 Cue = tuple[str, str]
@@ -22,20 +23,20 @@ class Finder:
     """Counts cues. A keyword of several words is in a document that has them all."""
 
     def __init__(self, corpus: Corpus, cues: list[Cue]) -> None:
-        names = {
-            kind: [name for own, name in cues if own == kind] for kind in ("keyword", "person")
-        }
-        self.words = Vocabulary.of_text("\n".join(names["keyword"]), corpus.language)
-        self.people = _people(names["person"])
-        known = {cue: self._columns(*cue) for cue in set(cues)}
-        self.columns = [known[cue] for cue in cues]
+        keywords = tokenize(_strings(name * (kind == "keyword") for kind, name in cues)).stream
+        self.words, of_word = _vocabulary(keywords.words, corpus.language)
+        people = _strings(name * (kind == "person") for kind, name in cues)
+        self.people, of_person = _vocabulary(people, None)
+        self.columns: list[tuple[int, ...]] = []
         """For each cue, its columns among the words and then the people."""
-
-    def _columns(self, kind: str, name: str) -> tuple[int, ...]:
-        if kind == "keyword":
-            return tuple(self.words.find(name))
-        column = self.people.find_name(name)
-        return () if column is None else (len(self.words) + column,)
+        for index, (kind, _) in enumerate(cues):
+            tokens = keywords.tokens[keywords.offsets[index] : keywords.offsets[index + 1]]
+            own = (
+                of_word[tokens[tokens != BREAK]]
+                if kind == "keyword"
+                else [len(self.words) + of_person[index]]
+            )
+            self.columns.append(tuple(sorted(set(map(int, own)))))
 
     def count(self, corpus: Corpus) -> sparse.csr_array:
         """Documents by cues."""
@@ -91,9 +92,15 @@ def present(corpus: Corpus, cues: list[Cue]) -> set[Cue]:
     return {cue for cue, is_there in zip(cues, found, strict=True) if is_there}
 
 
-def _people(names: list[str]) -> Vocabulary:
-    keys = keys_of(pa.array(names, pa.large_string()), None).unique()
-    return Vocabulary(keys, keys, np.ones(len(keys), np.int32), 1, None)
+def _strings(values: Iterable[str]) -> pa.Array:
+    return pa.array(list(values), pa.large_string())
+
+
+def _vocabulary(names: pa.Array, language: str | None) -> tuple[Vocabulary, np.ndarray]:
+    """And the column of each name."""
+    encoded = keys_of(names, language).dictionary_encode()
+    keys = encoded.dictionary
+    return Vocabulary(keys, keys, np.ones(len(keys)), 1, language), encoded.indices.to_numpy()
 
 
 def content_words(text: str, corpus: Corpus) -> list[str]:

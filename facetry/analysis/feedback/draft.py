@@ -35,6 +35,7 @@ class Draft:
         self.reasons[rows[present]] = stored.reasons[present]
         self.covered = self.mask(rows[present])
         self.homeless = np.zeros(len(corpus), bool)
+        self.has_merged = False
 
     @property
     def cluster_ids(self) -> list[str]:
@@ -107,6 +108,9 @@ class Draft:
         self._keep(~entries)
         self.homeless |= losers & ~self.mask(self.rows)
 
+    def enforce_refusals(self) -> None:
+        self.evict(self.among(*self.judged(False)))
+
     def leave_out(self, rows: np.ndarray, reason: Reason) -> None:
         """For rows without a label: say why, and seek them none."""
         self.reasons[rows], self.covered[rows], self.homeless[rows] = reason, True, False
@@ -118,16 +122,16 @@ class Draft:
         found[found] = np.isin(self.rows[found] * width + self.labels[found], rows * width + labels)
         return found
 
+    def holds(self, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Whether each of those rows has that label already."""
+        return self.mask(self.rows[self.among(rows, labels)])[rows]
+
     def assignments(self) -> Assignments:
         bare = np.flatnonzero(self.covered & ~self.mask(self.rows))
         rows = np.concatenate([self.rows, bare])
         labels = np.concatenate([self.labels, np.full(len(bare), NO_CLUSTER)]).astype(np.int32)
-        confidence = np.concatenate([self.confidence, np.full(len(bare), np.nan, np.float32)])
-        order = np.argsort(self.corpus.positions[rows], kind="stable")
-        rows = rows[order]
-        return Assignments(
-            self.corpus.positions[rows], labels[order], confidence[order], self.reasons[rows]
-        )
+        confidence = np.concatenate([self.confidence, np.full(len(bare), np.nan)])
+        return Assignments.of(self.corpus.positions[rows], labels, confidence, self.reasons[rows])
 
     def _keep(self, entries: np.ndarray) -> None:
         self.rows, self.labels = self.rows[entries], self.labels[entries]

@@ -1,6 +1,7 @@
 """What each item of feedback does to the named documents and clusters, and to the memory."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from facetry.analysis.feedback.cues import Cue, Finder, content_words, present
 from facetry.analysis.feedback.draft import Draft
 from facetry.analysis.organization import Reason
 from facetry.analysis.partition import cluster
+from facetry.text.readers.people import person
 
 # Items take effect in this order, so that a request means the same however it is arranged.
 _ORDER = ("merge", "refuse", "set_aside", "remove", "split")
@@ -32,21 +34,28 @@ class Editor:
         self._survivors = survivors(items)
         self._cues = {id(item): self._cues_of(item) for item in items}
         self._present = present(draft.corpus, [cue for own in self._cues.values() for cue in own])
+        self._reshaped: set[str] = set()
         self._confirmed: dict[int, set[str]] = {}
 
     def apply(self) -> list[Effect]:
         """Everything but moving the confirmed documents, which `confirm` does."""
-        effects, done = [Effect() for _ in self.items], set()
-        for index, item in sorted(enumerate(self.items), key=lambda pair: _turn(pair[1])):
-            fate = item["type"], item.get("cluster")
-            if item["type"] in ("set_aside", "remove", "split") and fate in done:
-                effects[index] = Effect(False, "It repeats an earlier item.")
-            elif "cluster" in item and self._target(item) not in self.draft.cluster_ids:
-                effects[index] = Effect(False, "Its cluster ends in this round.")
-            else:
-                effects[index] = getattr(self, item["type"])(item) or Effect()
-            done.add(fate)
+        effects = [Effect() for _ in self.items]
+        in_order = sorted(range(len(self.items)), key=lambda index: _turn(self.items[index]))
+        for turn, indices in groupby(in_order, lambda index: _turn(self.items[index])):
+            for index in indices:
+                effects[index] = self._apply(self.items[index])
+            if turn == _ORDER.index("refuse"):
+                self.draft.enforce_refusals()
         return effects
+
+    def _apply(self, item: Item) -> Effect:
+        if item["type"] in ("set_aside", "remove", "split"):
+            if item["cluster"] in self._reshaped:
+                return Effect(False, "It repeats an earlier item.")
+            self._reshaped.add(item["cluster"])
+        if "cluster" in item and self._target(item) not in self.draft.cluster_ids:
+            return Effect(False, "Its cluster ends in this round.")
+        return getattr(self, item["type"])(item) or Effect()
 
     def confirm(self) -> None:
         draft = self.draft
@@ -54,6 +63,13 @@ class Editor:
         pairs = [(row, labels[id_]) for row, own in self._confirmed.items() for id_ in sorted(own)]
         place = draft.give if self.multi_label else draft.move
         place(*np.array(pairs, np.int64).reshape(-1, 2).T, 1.0)
+
+    def report_replacements(self) -> None:
+        for cluster_id, effect in self.replacements.items():
+            if cluster_id in self.draft.cluster_ids:
+                effect.clusters.append(cluster_id)
+            else:
+                effect.reason = "No group of documents was distinct enough to take its place."
 
     def document(self, item: Item) -> Effect | None:
         draft, position, label = self.draft, item["position"], self._label(item)
@@ -65,8 +81,6 @@ class Editor:
             for verdicts in [] if self.multi_label else draft.memory.verdicts.values():
                 if verdicts.documents.get(position):
                     del verdicts.documents[position]
-        else:
-            draft.evict((draft.rows == rows[0]) & (draft.labels == label))
         draft.verdicts(label).documents[position] = item["belongs"]
         return None
 
@@ -127,7 +141,7 @@ class Editor:
     def _cues_of(self, item: Item) -> list[Cue]:
         kind = item["type"]
         if kind in ("keyword", "person"):
-            return [(kind, item["term" if kind == "keyword" else kind].strip())]
+            return [(kind, item["term"].strip() if kind == "keyword" else person(item["person"]))]
         if kind in ("describe", "add"):
             words = content_words(item.get("text") or item["name"], self.draft.corpus)
             return [("keyword", word) for word in words]
@@ -155,6 +169,7 @@ class Editor:
         if draft.clusters[other].named and not draft.clusters[label].named:
             draft.rename(label, draft.clusters[other].name)
         draft.close_cluster(other)
+        draft.has_merged = True
 
     def _split_off(self, label: int, rows: np.ndarray) -> int:
         draft, whole = self.draft, self.draft.verdicts(label)

@@ -17,6 +17,8 @@ from facetry.text.linalg import indicator, transposed_product, weigh
 
 # Rejecting a word says only that it is no reason to be there.
 _REJECTION = -0.5
+# In words. A keyword says more of a text where all texts are shorter than this.
+_ORDINARY_LENGTH = 150
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,11 @@ class Evidence:
         return self.select(self.belongs | self.of_document)
 
     @property
+    def exemplified(self) -> np.ndarray:
+        """Which clusters have anything confirmed."""
+        return np.bincount(self.labels[self.belongs], minlength=self.n_clusters) > 0
+
+    @property
     def judged_rows(self) -> np.ndarray:
         """The document of each verdict on a document."""
         return self.reach.indices[self.reach.indptr[:-1][self.of_document]]
@@ -121,5 +128,5 @@ class Evidence:
 def _strengths(counts: sparse.csr_array, lengths: np.ndarray) -> sparse.csr_array:
     """Cues by documents. One mention in a text of usual length is 1; a long text dilutes it."""
     damped = weigh(counts, np.ones(counts.shape[1]), unit=False)
-    brevity = np.sqrt(np.median(lengths) / lengths).clip(max=1.5)
+    brevity = np.sqrt(np.sqrt(np.median(lengths) * _ORDINARY_LENGTH) / lengths).clip(max=2)
     return sparse.csr_array(scale_rows(damped, brevity).T)

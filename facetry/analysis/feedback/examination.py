@@ -15,7 +15,8 @@ _N_FOLDS = 3
 # A word is judged on many documents at once, so it settles more than one document does.
 _CUE_WEIGHT = 3.0
 _SHARPNESSES = (0.0, 0.25, 0.5, 0.8, 1.2, 1.8, 2.6, 4.0)
-_USUAL_SHARPNESS = 1.5
+USUAL_SHARPNESS = 1.8
+"""About what fair samples of verdicts call for, where there are enough to tell."""
 _FEWEST_QUESTIONS = 10
 # Users make mistakes too.
 _DOUBT = 0.02
@@ -70,9 +71,6 @@ class Examination:
         """1 for each question that was answered as its verdict says, else 0."""
         return 1.0 * ((answers.held_out.argmax(axis=1) == self._labels) == self._belongs)
 
-    def differences(self, first: Answers, second: Answers) -> np.ndarray:
-        return first.held_out.argmax(axis=1) != second.held_out.argmax(axis=1)
-
     def kappa(self, answers: Answers) -> float:
         """From 0 for guessing to 1 for no errors."""
         chance = 1 / answers.sample.shape[1]
@@ -86,7 +84,7 @@ class Examination:
     def sharpness(self, answers: Answers) -> float:
         """The factor that turns those scores into honest chances."""
         if self.weights.sum() < _FEWEST_QUESTIONS:
-            return _USUAL_SHARPNESS
+            return USUAL_SHARPNESS
         return max(_SHARPNESSES[1:], key=lambda sharpness: self._log_likelihood(answers, sharpness))
 
     def _log_likelihood(self, answers: Answers, sharpness: float) -> float:

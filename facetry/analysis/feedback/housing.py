@@ -41,18 +41,16 @@ def touched_up(scorer: Scorer, features: Features, labels: np.ndarray, moved: np
 def follow(draft: Draft, rows: np.ndarray, scorer: Scorer, earlier: np.ndarray) -> None:
     """Move those rows to the scorer's choice, where that differs from the `earlier` choice."""
     chosen = scorer.predict(draft.corpus.select(rows)).labels
-    holds = draft.mask(draft.rows[draft.among(rows, chosen)])[rows]
-    moves = (chosen != earlier) & ~holds
+    moves = (chosen != earlier) & ~draft.holds(rows, chosen)
     draft.move(rows[moves], chosen[moves], np.nan)
 
 
 def house(draft: Draft, scorer: Scorer | None) -> None:
-    """Enforce refusals, give each homeless document its best other cluster, and fill confidences."""
-    refused = draft.judged(False)
-    draft.evict(draft.among(*refused))
+    """Enforce refusals, give each homeless document its best cluster, and fill in confidences."""
+    draft.enforce_refusals()
     draft.leave_out(np.flatnonzero(draft.homeless & (draft.corpus.lengths == 0)), Reason.EMPTY)
     if scorer is not None:
-        shape = len(draft.corpus), len(draft.clusters)
+        refused, shape = draft.judged(False), (len(draft.corpus), len(draft.clusters))
         _place(draft, scorer, sparse.csr_array((np.ones(len(refused[0]), bool), refused), shape))
     draft.leave_out(np.flatnonzero(draft.homeless), Reason.UNLABELLED)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from facetry.analysis.describe import is_published_mixture
 from facetry.analysis.feedback.draft import Draft
 from facetry.analysis.feedback.housing import follow, house, suits, touched_up
 from facetry.analysis.feedback.refit import QUICK_REHEARSAL, Refit
@@ -21,43 +22,47 @@ class Learning:
 
     def __init__(self, parent: Organization, draft: Draft, seed: int) -> None:
         self.parent, self.draft, self.seed = parent, draft, seed
+        self.space = parent.scorer.space if parent.scorer else None
         self.original = draft.first_labels()
+        self._judged_earlier = np.concatenate([draft.judged(True)[0], draft.judged(False)[0]])
         self.arrivals = np.zeros(len(draft.corpus), bool)
         """Documents appended since the parent was made, which a refit has taken in."""
 
     def run(
-        self,
-        before: np.ndarray,
-        replacements: list[int],
-        *,
-        learns: bool,
-        start: str | None,
-        reshaped: bool,
+        self, before: np.ndarray, replacements: list[int], learns: bool, start: str | None
     ) -> Scorer | None:
         """`before` has the labels before the round's confirmations. Gives the child's scorer."""
-        draft, parent = self.draft, self.parent
+        draft = self.draft
         if learns:
             self._take_in()
-        movable = draft.homeless | (learns & draft.mask(draft.rows))
-        movable[draft.judged(True)[0]] = False
-        has_gaps = draft.homeless.any() and len(np.unique(draft.labels)) < len(draft.clusters)
-        scorer = None if reshaped else self._inherited_scorer()
-
-        refit = (
-            Refit(draft, movable, parent.scorer and parent.scorer.space, self.seed)
-            if learns or has_gaps
-            else None
-        )
-        if refit is None or not len(refit.sample):
-            scorer = self._scorer_after_edits(scorer, before)
-        else:
+        refit = self._prepare(learns)
+        if refit:
+            # Whoever asks to refit their own tags wants the plainly wrong ones mended.
+            doubts = learns and not self.parent.refits
             before = refit.by_text(before)
-            self._refit(refit, before, replacements, start if learns else "simple")
+            self._refit(refit, before, replacements, start if learns else "simple", doubts)
             refit.apply(before)
-            scorer = self._scorer_after_refit(scorer, refit, before)
-            self._reach_the_rest(refit, scorer)
+        for label in reversed(replacements):
+            if label not in draft.labels:
+                draft.close_cluster(label)
+        if refit:
+            scorer: Scorer | None = self._scorer_after_refit(refit, before)
+        else:
+            scorer = self._scorer_after_edits(before)
         house(draft, scorer)
         return scorer
+
+    def _prepare(self, learns: bool) -> Refit | None:
+        """Without learning, a refit is needed only to fill new clusters with the homeless."""
+        draft = self.draft
+        has_gaps = draft.homeless.any() and len(np.unique(draft.labels)) < len(draft.clusters)
+        if not (learns or has_gaps):
+            return None
+        movable = draft.homeless | (learns & draft.mask(draft.rows))
+        movable[draft.judged(True)[0]] = False
+        if not draft.corpus.lengths[movable].any():
+            return None
+        return Refit(draft, movable, self.space, self.seed)
 
     def _take_in(self) -> None:
         """A refit also sorts unlabelled and appended documents, but none that was left out."""
@@ -73,9 +78,14 @@ class Learning:
         draft.homeless |= draft.covered & (draft.reasons == Reason.UNLABELLED)
 
     def _refit(
-        self, refit: Refit, before: np.ndarray, replacements: list[int], start: str | None
+        self,
+        refit: Refit,
+        before: np.ndarray,
+        replacements: list[int],
+        start: str | None,
+        doubts_labels: bool,
     ) -> None:
-        published = (self.parent.preset, self.parent.origin) == ("paper", "speclustering")
+        published = is_published_mixture(self.parent)
         if replacements and (start == "joint" or not published):
             refit.found_clusters(replacements, self.original)
         if published:
@@ -86,26 +96,32 @@ class Learning:
         elif np.mean(refit.by_text(self.original) < 0) > _PARTIAL:
             refit.complete()
         elif start is None and not replacements:
-            refit.restart(QUICK_REHEARSAL, only_if_better=True)
+            unaided, judged = before.copy(), refit.places[self._judged_earlier]
+            unaided[judged[judged >= 0]] = -1
+            refit.restart_if_better(unaided)
+        if refit.confidence is None and doubts_labels:
+            refit.mend_strays()
         refit.nudge(before if refit.confidence is None else refit.labels)
 
     def _inherited_scorer(self) -> Scorer | None:
+        """The parent's, if every cluster is one that it knows. A merged one is not."""
+        scorer, draft = self.parent.scorer, self.draft
         labels = {cluster.id: label for label, cluster in enumerate(self.parent.clusters)}
-        kept = [labels.get(cluster_id, -1) for cluster_id in self.draft.cluster_ids]
-        if self.parent.scorer is None or -1 in kept:
+        kept = [labels.get(cluster_id, -1) for cluster_id in draft.cluster_ids]
+        if scorer is None or -1 in kept or draft.has_merged:
             return None
-        return self.parent.scorer if len(kept) == len(labels) else self.parent.scorer.select(kept)
+        scorer = scorer if len(kept) == len(labels) else scorer.select(kept)
+        return scorer if suits(scorer, draft) else None
 
-    def _scorer_after_edits(self, scorer: Scorer | None, before: np.ndarray) -> Scorer | None:
-        draft = self.draft
+    def _scorer_after_edits(self, before: np.ndarray) -> Scorer | None:
+        draft, scorer = self.draft, self._inherited_scorer()
         labels = draft.first_labels()
         rows = np.flatnonzero((labels >= 0) & (draft.corpus.lengths > 0))
         moved = labels[rows] != before[rows]
         if not len(rows):
             return None
-        if scorer is None or not suits(scorer, draft) or moved.mean() > _UPHEAVAL:
-            space = self.parent.scorer and self.parent.scorer.space
-            return fit_scorer(draft.corpus, draft.membership(), space)
+        if scorer is None or moved.mean() > _UPHEAVAL:
+            return fit_scorer(draft.corpus, draft.membership(), self.space)
         if not moved.any():
             return scorer
         # Some documents that stay are there to keep the lesson from going too far.
@@ -113,20 +129,17 @@ class Learning:
         features = scorer.features(draft.corpus.select(rows[shown]))
         return touched_up(scorer, features, labels[rows[shown]], moved[shown])
 
-    def _scorer_after_refit(
-        self, scorer: Scorer | None, refit: Refit, before: np.ndarray
-    ) -> Scorer:
-        labels = refit.by_text(self.draft.first_labels())
+    def _scorer_after_refit(self, refit: Refit, before: np.ndarray) -> Scorer:
+        scorer, labels = self._inherited_scorer(), refit.by_text(self.draft.first_labels())
         moved = labels != before
-        if (
-            scorer
-            and scorer.space is refit.space
-            and suits(scorer, self.draft)
-            and moved.mean() <= _UPHEAVAL
-        ):
+        if scorer and scorer.space is refit.space and moved.mean() <= _UPHEAVAL:
             features = scorer.features(refit.sample) if len(scorer.centre) else refit.features
-            return touched_up(scorer, features, labels, moved)
-        return fit_scorer(refit.sample, indicator(labels, len(self.draft.clusters)), refit.space)
+            scorer = touched_up(scorer, features, labels, moved)
+        else:
+            membership = indicator(labels, len(self.draft.clusters))
+            scorer = fit_scorer(refit.sample, membership, refit.space)
+        self._reach_the_rest(refit, scorer)
+        return scorer
 
     def _reach_the_rest(self, refit: Refit, scorer: Scorer) -> None:
         """Beyond the sample, a document moves where the scorer has changed its mind."""

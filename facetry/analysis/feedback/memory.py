@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from facetry.analysis.organization import Assignments, Reason
+from facetry.text.tokens import split_words
 
 FORMAT_VERSION = 1
 
@@ -114,7 +115,9 @@ def forget(
         for position in erased & verdicts.documents.keys():
             del verdicts.documents[position]
         for names in (verdicts.keywords, verdicts.people):
-            for name in [name for name in names if name.casefold() in gone]:
+            for name in [
+                name for name in names if not gone.isdisjoint([name.casefold(), *split_words(name)])
+            ]:
                 del names[name]
     return kept.to_json()
 

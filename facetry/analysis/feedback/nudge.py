@@ -11,13 +11,18 @@ from facetry.analysis.feedback.evidence import Evidence
 from facetry.analysis.logistic import Features
 from facetry.text.linalg import indicator, product, transposed_product
 
-# These three are in units of the median document's margin.
-INERTIA = 0.1
-KEYWORD_PUSH = 0.8
-LOOKALIKE_PUSH = 1.5
-MOST_STEPS = 4
+# These are in units of the median document's margin. With them, one correction moves under one
+# document in a thousand, and a confirmed keyword moves the doubtful half of those that have it.
+_INERTIA = 0.2
+_KEYWORD_PUSH = 0.8
+_LOOKALIKE_PUSH = 1.5
+# An empty cluster has no words yet. It starts this close, so that one keyword can fill it.
+_HEAD_START = 0.4
+# More steps would let the model drift to its own liking, but a new cluster needs them to grow.
+_MOST_STEPS = 2
+_MOST_STEPS_WHEN_GROWING = 5
 # Fewer moves than this share of the documents change the model too little for another step.
-SETTLED = 0.005
+_SETTLED = 0.005
 
 
 def nudge(
@@ -29,22 +34,21 @@ def nudge(
     """
     n_clusters, clamps = evidence.n_clusters, evidence.clamps
     scores = bayes_scores(features, indicator(before, n_clusters))
-    unit = np.median(margins(scores))
-    extra = unit * KEYWORD_PUSH * evidence.pushes
-    extra += unit * LOOKALIKE_PUSH * _lookalikes(features, evidence, scores.argmax(axis=1))
+    best, margin = scores.max(axis=1), margins(scores)
+    unit = max(float(np.median(margin)), 1e-3)
+    extra = _LOOKALIKE_PUSH * _lookalikes(features, evidence, scores.argmax(axis=1))
+    extra = unit * (extra + _KEYWORD_PUSH * evidence.pushes)
 
-    empty = np.bincount(before[before >= 0], minlength=n_clusters) == 0
-    best = scores.max(axis=1)
     stay = np.flatnonzero((before >= 0) & (before == start))
-    extra[stay, before[stay]] += best[stay] - scores[stay, before[stay]] + INERTIA * unit
-    # An empty cluster has no words yet. It takes the documents that its evidence clearly reaches.
-    scores[:, empty] = (best - np.minimum(margins(scores), unit) - 1e-3)[:, None]
+    extra[stay, before[stay]] += best[stay] - scores[stay, before[stay]] + _INERTIA * unit
+    empty = np.bincount(before[before >= 0], minlength=n_clusters) == 0
+    scores[:, empty] = (best - _HEAD_START * margin.clip(1e-3, unit))[:, None]
 
     fitted, labels = before, clamps.posterior(scores + extra).argmax(axis=1)
     labels = np.where((start >= 0) & (start != before), start, labels)
-    for _ in range(MOST_STEPS):
+    for _ in range(_MOST_STEPS_WHEN_GROWING if empty[labels].any() else _MOST_STEPS):
         gained = np.bincount(labels[labels != fitted], minlength=n_clusters)
-        if gained.sum() < SETTLED * len(labels) and not gained[empty].any():
+        if gained.sum() < _SETTLED * len(labels) and not gained[empty].any():
             break
         fitted, scores = labels, bayes_scores(features, indicator(labels, n_clusters))
         labels = clamps.posterior(scores + extra).argmax(axis=1)

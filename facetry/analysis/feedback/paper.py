@@ -1,4 +1,4 @@
-"""Feedback as Huang and Mitchell published it: clamps in every step of EM, from one of two starts."""
+"""Feedback as Huang and Mitchell published it: clamps in every step of EM, from two starts."""
 
 import numpy as np
 from scipy import sparse
@@ -6,12 +6,15 @@ from scipy import sparse
 from facetry.analysis.feedback.draft import Draft
 from facetry.analysis.feedback.spreading import Lesson
 from facetry.analysis.mixture import PEOPLE_SHARES, WORD_SHARES, Block, fit_mixture
+from facetry.analysis.published import published_words
 from facetry.text.corpus import Corpus
 from facetry.text.linalg import indicator, product, transposed_product, unit_rows
 from facetry.text.vocabulary import Vocabulary
 
 # The paper says "several" documents. This is the share of an even cluster's size.
 _SEED_SHARE = 0.1
+# Features times clusters, which bounds memory.
+_MOST_CELLS = 8_000_000
 
 
 def simple_start(lesson: Lesson, replacements: list[int]) -> np.ndarray:
@@ -39,14 +42,16 @@ def joint_start(lesson: Lesson) -> np.ndarray:
 
 def fit_published(draft: Draft, sample: Corpus, lesson: Lesson, start: np.ndarray) -> np.ndarray:
     """The posterior, documents by clusters."""
-    people = sample.people_vocabulary()
+    most = _MOST_CELLS // len(draft.clusters)
+    words, people = (
+        own.select(np.arange(len(own)) < most) for own in (sample.terms, sample.people_vocabulary())
+    )
+    of_words, of_people = _verdicts(draft, "keyword", words), _verdicts(draft, "person", people)
     blocks = [
-        Block(counts, shares, verdicts=_verdicts(draft, kind, vocabulary))
-        for kind, vocabulary, counts, shares in (
-            ("keyword", sample.terms, sample.counts, WORD_SHARES),
-            ("person", people, sample.count_people(people), PEOPLE_SHARES),
-        )
-        if counts.nnz
+        Block(
+            published_words(sample, spared=of_words.row)[:, :most], WORD_SHARES, verdicts=of_words
+        ),
+        Block(sample.count_people(people), PEOPLE_SHARES, verdicts=of_people),
     ]
     clamps = lesson.evidence.clamps
     rows = np.flatnonzero(np.diff(clamps.confirmed.indptr))

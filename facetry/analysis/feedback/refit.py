@@ -1,11 +1,13 @@
 """Learn from a draft's verdicts, on a bounded sample of its distinct texts."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from facetry.analysis.features import FeatureSpace
 from facetry.analysis.feedback import paper
+from facetry.analysis.feedback.bayes import leads, margins
 from facetry.analysis.feedback.draft import Draft
 from facetry.analysis.feedback.evidence import Evidence
 from facetry.analysis.feedback.nudge import nudge
@@ -23,6 +25,9 @@ _MOST_SCORES = 4_000_000
 QUICK_REHEARSAL = 5_000
 FULL_REHEARSAL = 20_000
 _FEWEST_TO_RESTART = 4
+_N_FOLDS = 4
+# A label is plainly wrong if a rival is this far ahead, in units of the median margin.
+_STRAY = 0.5
 
 
 class Refit:
@@ -87,11 +92,14 @@ class Refit:
         found = restart(self.stage(lesson, FULL_REHEARSAL))
         self._adopt(evidence.clamps.posterior(found.scores), found.space)
 
-    def restart(self, size: int, only_if_better: bool = False) -> None:
-        if only_if_better and len(self.evidence.examples) < _FEWEST_TO_RESTART:
+    def restart(self, size: int) -> None:
+        found = restart(self.stage(self.lesson, size))
+        self._adopt(self.evidence.clamps.posterior(found.scores), found.space)
+
+    def restart_if_better(self, unaided: np.ndarray) -> None:
+        if len(self.evidence.examples) < _FEWEST_TO_RESTART:
             return
-        found = (restart_if_better if only_if_better else restart)(self.stage(self.lesson, size))
-        if found:
+        if found := restart_if_better(self.stage(self.lesson, QUICK_REHEARSAL), unaided):
             self._adopt(self.evidence.clamps.posterior(found.scores), found.space)
 
     def settle(self, n_steps: int) -> None:
@@ -103,6 +111,18 @@ class Refit:
     def nudge(self, before: np.ndarray) -> None:
         self.labels = nudge(self.features, before, self.labels, self.evidence)
 
+    def mend_strays(self) -> None:
+        """Move each document whose words, to a model that never saw it, plainly say otherwise."""
+        lesson, folds = self.lesson, np.arange(len(self.labels)) % _N_FOLDS
+        scores = np.empty((len(folds), len(self.draft.clusters)), np.float32)
+        for fold in range(_N_FOLDS):
+            others = replace(lesson, present=np.where(folds == fold, -1, self.labels))
+            scores[folds == fold] = others.as_it_stands()[folds == fold]
+        # A cluster of a few documents cannot do without any of them.
+        known = np.bincount(self.labels + 1)[self.labels + 1] >= 2 * _N_FOLDS
+        strays = known & (leads(scores, self.labels) < -_STRAY * np.median(margins(scores)))
+        self.labels = np.where(strays & (self.labels >= 0), scores.argmax(axis=1), self.labels)
+
     def fit_published(self, joint: bool, replacements: list[int]) -> None:
         lesson = self.lesson
         start = paper.joint_start(lesson) if joint else paper.simple_start(lesson, replacements)
@@ -113,8 +133,8 @@ class Refit:
         draft = self.draft
         rows = np.flatnonzero(self.movable & (self.places >= 0))
         labels = self.labels[self.places[rows]]
-        holds = draft.mask(draft.rows[draft.among(rows, labels)])[rows]
-        moves = ~holds & ((labels != before[self.places[rows]]) | ~draft.mask(draft.rows)[rows])
+        changed = (labels != before[self.places[rows]]) | draft.homeless[rows]
+        moves = changed & ~draft.holds(rows, labels)
         draft.move(rows[moves], labels[moves], np.nan)
         if self.confidence is not None:
             entries = draft.among(rows, labels)

@@ -13,6 +13,8 @@ from facetry.analysis.feedback.edits import Editor, Effect
 from facetry.analysis.feedback.learning import Learning
 from facetry.analysis.feedback.lists import describe_again
 from facetry.analysis.organization import Organization
+from facetry.analysis.scorer import Scorer
+from facetry.analysis.strength import strength
 from facetry.text.corpus import Corpus
 
 _NEVER_TEACH = {"rename", "merge"}
@@ -20,7 +22,7 @@ _NEVER_TEACH = {"rename", "merge"}
 _LOCAL = {*_NEVER_TEACH, "split", "set_aside"}
 _ONLY_TEACH = {"keyword", "person", "describe", "add"}
 # A cluster that gains and loses fewer of its documents than this keeps its keywords.
-_STEADY = 0.02
+_STEADY = 0.05
 
 
 def apply_feedback(
@@ -36,7 +38,7 @@ def apply_feedback(
     check_feedback(organization, items, max_clusters=np.iinfo(np.int32).max)
     progress(0.1, "editing")
     draft = Draft(organization, corpus)
-    earlier, was_covered = draft.membership(), draft.covered.copy()
+    earlier = draft.membership()
     learning = Learning(organization, draft, seed)
     editor = Editor(draft, items, is_multi_label(organization), seed)
     effects = editor.apply()
@@ -49,63 +51,40 @@ def apply_feedback(
     allowed = asked or (refit is None and organization.refits)
     learns = bool(allowed and kinds - (_NEVER_TEACH if asked else _LOCAL))
     replacements = [draft.label_of(cluster_id) for cluster_id in editor.replacements]
-    reshaped = bool(kinds & {"merge", "split"})
-    scorer = learning.run(before, replacements, learns=learns, start=start, reshaped=reshaped)
-    _settle_replacements(draft, editor.replacements)
-    if scorer and scorer.n_clusters > len(draft.clusters):
-        kept = [label for label in range(scorer.n_clusters) if label not in replacements]
-        scorer = scorer.select(
-            sorted(
-                kept
-                + [
-                    at
-                    for at, effect in zip(replacements, editor.replacements.values(), strict=True)
-                    if effect.clusters
-                ]
-            )
-        )
+    scorer = learning.run(before, replacements, learns, start)
+    editor.report_replacements()
     if not allowed:
         _note_unlearned(items, effects)
 
     progress(0.7, "describing")
     changes = _changes(organization, earlier, draft)
+    assignments, memory = draft.assignments(), draft.memory.to_json()
     child = replace(
-        organization,
-        clusters=draft.clusters,
-        assignments=draft.assignments(),
-        scorer=scorer,
-        memory=draft.memory.to_json(),
+        organization, clusters=draft.clusters, assignments=assignments, scorer=scorer, memory=memory
     )
-    if (
-        changes.nnz
-        or kinds - {"rename"}
-        or scorer is None
-        or len(draft.rows) < organization.assignments.sizes(len(organization.clusters)).sum()
-    ):
+    same_rows = len(assignments.positions) == len(organization.assignments.positions)
+    if kinds - {"rename"} or not same_rows or organization.scorer is None:
         child = describe_again(child, corpus, _steady_clusters(draft, changes, items))
-    return child, {
-        "items": [
-            {"index": index, "type": item["type"], **asdict(effect)}
-            for index, (item, effect) in enumerate(zip(items, effects, strict=True))
-        ],
-        "moved": int(((np.diff(changes.indptr) > 0) & (was_covered | ~learning.arrivals)).sum()),
-        "refit": learns,
-    }
-
-
-def _settle_replacements(draft: Draft, replacements: dict[str, Effect]) -> None:
-    for cluster_id, effect in replacements.items():
-        if len(draft.members(draft.label_of(cluster_id))):
-            effect.clusters.append(cluster_id)
-        else:
-            effect.reason = "No group of documents was distinct enough to take its place."
-            draft.close_cluster(draft.label_of(cluster_id))
+    moved = (np.diff(changes.indptr) > 0) & ~learning.arrivals
+    if organization.strength is not None and moved.sum() > _STEADY * len(draft.rows):
+        child = replace(child, strength=_strength(draft, scorer))
+    outcomes = [
+        {"index": index, "type": item["type"], **asdict(effect)}
+        for index, (item, effect) in enumerate(zip(items, effects, strict=True))
+    ]
+    return child, {"items": outcomes, "moved": int(moved.sum()), "refit": learns}
 
 
 def _note_unlearned(items: list[Item], effects: list[Effect]) -> None:
     for item, effect in zip(items, effects, strict=True):
         if effect.applied and item["type"] in _ONLY_TEACH and not effect.reason:
             effect.reason = "It is remembered, and will move documents in a round with `refit`."
+
+
+def _strength(draft: Draft, scorer: Scorer | None) -> float:
+    texts = draft.corpus.distinct()[0]
+    labels = draft.first_labels()[draft.corpus.rows_of(texts.positions)]
+    return round(strength(texts, labels, scorer.space if scorer else None), 4)
 
 
 def _changes(parent: Organization, earlier: sparse.csr_array, draft: Draft) -> sparse.csr_array:

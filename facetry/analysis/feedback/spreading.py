@@ -1,4 +1,4 @@
-"""Ways to spread verdicts over a corpus. Each gives scores of unit spread, documents by clusters."""
+"""Ways to spread verdicts over a corpus. Each gives scores of unit spread for every cluster."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from facetry.analysis.feedback.evidence import Evidence
 from facetry.analysis.logistic import Features, Learner
 from facetry.text.linalg import indicator, unit_rows
 
-# What a cluster's present documents count for, in examples, once it has examples of its own.
-_PRESENT_WEIGHT = 0.5
 # Turns scores into chances. Softer steps travel further from their start.
 _SHARPNESS = 3.5
 _CUE_PUSH = 0.5
 _N_PASSES = 4
+# A cluster whose examples are all held out must not stretch the scale of the other scores.
+_LOWEST_BIAS = -3.0
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Lesson:
     features: Features
     present: np.ndarray
     evidence: Evidence
+    trust: float = 0.5
+    """What a cluster's present documents count for, in examples, once it has examples."""
 
     def within(self, rows: np.ndarray) -> Lesson:
         """Those documents, with only the terms that they share."""
@@ -35,13 +37,13 @@ class Lesson:
         features = self.features[rows]
         shared = np.flatnonzero(np.bincount(features.terms.indices) > 1)
         features = replace(features, terms=features.terms[:, shared])
-        return Lesson(features, self.present[rows], self.evidence.within(rows))
+        return Lesson(features, self.present[rows], self.evidence.within(rows), self.trust)
 
     def without(self, verdicts: np.ndarray) -> Lesson:
         """As if those verdicts had not been given, and their documents had no cluster."""
         present = self.present.copy()
         present[self.evidence.select(verdicts).judged_rows] = -1
-        return Lesson(self.features, present, self.evidence.select(~verdicts))
+        return replace(self, present=present, evidence=self.evidence.select(~verdicts))
 
     def posterior(self, scores: np.ndarray) -> np.ndarray:
         pushed = scores + _CUE_PUSH * self.evidence.pushes
@@ -63,10 +65,7 @@ class Lesson:
         rows = np.flatnonzero(np.diff(confirmed.indptr))
         learner = Learner(self.features[rows], confirmed[rows].toarray())
         weights = learner.learn(np.arange(len(rows)), _N_PASSES)
-        # A cluster without examples is neither favoured nor ruled out here.
-        return standardized(
-            weights.support(self.features) + weights.bias * (confirmed.sum(axis=0) > 0)
-        )
+        return standardized(weights.support(self.features) + np.maximum(weights.bias, _LOWEST_BIAS))
 
     def regress(self, points: np.ndarray) -> np.ndarray:
         """Ridge regression on dense `points`, in which every cluster weighs the same."""
@@ -89,8 +88,8 @@ class Lesson:
         weights = evidence.weights * np.where(evidence.belongs, 1, 1 / others)
 
         members = sparse.csr_array(indicator(self.present, n_clusters).T)
-        exemplified = np.bincount(evidence.labels[evidence.belongs], minlength=n_clusters) > 0
-        standing = np.where(exemplified, _PRESENT_WEIGHT, 1) * (np.diff(members.indptr) > 0)
+        trust = np.where(evidence.exemplified, self.trust, max(self.trust, 1))
+        standing = trust * (np.diff(members.indptr) > 0)
         return (
             unit_rows(np.vstack([evidence.reach @ points, members @ points])),
             np.vstack([targets, np.eye(n_clusters, dtype=np.float32)]),

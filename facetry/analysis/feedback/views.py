@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from facetry.analysis.clustering import Clustering
 from facetry.analysis.facets import discover
 from facetry.analysis.features import FeatureSpace
-from facetry.analysis.feedback.axes import main_axes, smoothed
+from facetry.analysis.feedback.axes import among_neighbours, main_axes
 from facetry.analysis.feedback.bayes import standardized
 from facetry.analysis.feedback.evidence import Evidence
 from facetry.analysis.feedback.spreading import Lesson
@@ -24,6 +24,11 @@ _REHEARSED_STEPS = 3
 _FURTHER_STEPS = 3
 # A share of the start is kept, against the drift of self-training.
 _START_KEPT = 0.2
+# Where a document was counts for this much beside its words, whose scores have a spread of 1.
+_HOLD = 0.7
+# Log odds. Users more often mean a grouping that the documents show, and most often the one shown.
+_NATURAL_PRIOR = 1.0
+_UNCHANGED_PRIOR = 2.0
 
 
 @dataclass(frozen=True)
@@ -49,11 +54,17 @@ class Stage:
         return main_axes(self.sample.features, self.seed)
 
     @cached_property
-    def _smoothed(self) -> np.ndarray:
-        return smoothed(self.axes, self.sample.features)
+    def smoothed(self) -> np.ndarray:
+        return among_neighbours(self.axes, self.sample.features)
 
-    def unchanged(self) -> View:
-        return View(Lesson.as_it_stands, self.whole.as_it_stands)
+    def unchanged(self, unaided: np.ndarray) -> View:
+        """The organization as it stands: what its words suggest, and where each document was."""
+        held = _HOLD * indicator(unaided, self.whole.evidence.n_clusters).toarray()
+        return View(
+            lambda lesson: standardized(lesson.as_it_stands() + held[self.rows]),
+            lambda: standardized(self.whole.as_it_stands() + held),
+            prior=_UNCHANGED_PRIOR,
+        )
 
     def classifier(self) -> View:
         return View(Lesson.classify, self.whole.classify)
@@ -74,17 +85,17 @@ class Stage:
 
         def rehearse(lesson: Lesson) -> np.ndarray:
             return lesson.self_train(
-                lesson.posterior(lesson.regress(self._smoothed)), _REHEARSED_STEPS
+                lesson.posterior(lesson.regress(self.smoothed)), _REHEARSED_STEPS
             )
 
         def perform() -> np.ndarray:
-            start = self.sample.regress(self._smoothed)
+            start = self.sample.regress(self.smoothed)
             posterior = self._lifted(self.sample.posterior(rehearse(self.sample)))
             scores = self.whole.self_train(posterior, _FURTHER_STEPS)
             scores[self.rows] += _START_KEPT * (start - scores[self.rows])
             return standardized(scores)
 
-        return View(rehearse, perform, prior=SP)
+        return View(rehearse, perform, prior=_NATURAL_PRIOR)
 
     def dimensions(self) -> list[View]:
         """Ways to sort the sample that were found without the verdicts."""
@@ -108,7 +119,7 @@ class Stage:
         return View(
             lambda lesson: own[:, match(found.labels, lesson.evidence)],
             lambda: scores(self.corpus)[:, match(found.labels, self.sample.evidence)],
-            prior=DP,
+            prior=_NATURAL_PRIOR,
             space=scorer.space,
         )
 
@@ -123,7 +134,3 @@ def match(labels: np.ndarray, evidence: Evidence) -> np.ndarray:
     signed = np.where(evidence.belongs, evidence.weights, -evidence.weights)[:, None]
     table = indicator(evidence.labels, evidence.n_clusters).T @ (signed * evidence.shares(labels))
     return linear_sum_assignment(table, maximize=True)[1]
-
-
-SP = 1
-DP = 1

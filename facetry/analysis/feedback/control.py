@@ -1,0 +1,94 @@
+"""Tell a fair sample of judged documents from hard cases, by a control group of ordinary ones.
+
+Someone who corrects only errors shows mostly borderline documents. Taken for ordinary examples,
+those would turn a good organization inside out.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from facetry.analysis.feedback.bayes import leads
+from facetry.analysis.feedback.evidence import Evidence
+from facetry.analysis.feedback.spreading import Lesson
+
+_CONTROL_SHARE = 0.2
+_CLUSTERS_COVERED = 0.75
+# The share of all documents that count as doubtful. The others are plain.
+_DOUBTFUL = 0.25
+_FEWEST_PLAIN = 5
+# How many standard errors less sure than usual the judged documents of a fair sample may be.
+# Verdicts that all disagree with the organization get much less benefit of the doubt.
+_LEEWAY = {True: 2.0, False: 1.0}
+
+
+@dataclass(frozen=True)
+class Control:
+    scores: np.ndarray
+    """From a model of the present clusters that saw neither the judged nor the control rows."""
+    rows: np.ndarray
+    confirmed: Evidence
+    unaided: np.ndarray
+
+    @classmethod
+    def of(cls, lesson: Lesson, unaided: np.ndarray, seed: int) -> Control:
+        evidence, present = lesson.evidence, lesson.present.copy()
+        rows = np.flatnonzero(np.random.default_rng(seed).random(len(present)) < _CONTROL_SHARE)
+        present[rows] = present[evidence.judged_rows] = -1
+        scores = replace(lesson, present=present).as_it_stands()
+        return cls(scores, rows, evidence.select(evidence.of_document & evidence.belongs), unaided)
+
+    @cached_property
+    def _choices(self) -> np.ndarray:
+        """Each document's cluster, as far as it can be known without its verdict."""
+        return np.where(self.unaided >= 0, self.unaided, self.scores.argmax(axis=1))
+
+    def _ranks(self, rows: np.ndarray) -> np.ndarray:
+        """From 0 for the most doubtful of documents to 1 for the surest."""
+        sureness = leads(self.scores, self._choices)
+        return _ranks(sureness[rows], sureness[self.rows])
+
+    def is_fair(self) -> bool:
+        """Whether the confirmed documents cover the clusters, and are not just the errors."""
+        confirmed = self.confirmed
+        counts = np.bincount(confirmed.labels, minlength=confirmed.n_clusters)
+        if np.mean(counts > 0) < _CLUSTERS_COVERED or not len(self.rows):
+            return False
+        ranks, agree = self._ranks(confirmed.judged_rows), confirmed.agreement(self._choices)
+        plain = agree[ranks > _DOUBTFUL]
+        if len(plain) >= _FEWEST_PLAIN and plain.mean() >= 0.5:
+            return True
+        # A fair sample's mean rank is 1/2, give or take 1/sqrt(12 n).
+        return bool(ranks.mean() > 0.5 - _LEEWAY[bool(agree.any())] / (12 * len(ranks)) ** 0.5)
+
+    def evened(self, evidence: Evidence) -> Evidence:
+        """With doubtful documents weighing no more in all than they would in a fair sample."""
+        doubtful = np.flatnonzero(evidence.of_document)[
+            self._ranks(evidence.judged_rows) <= _DOUBTFUL
+        ]
+        due = (evidence.of_document.sum() - len(doubtful)) * _DOUBTFUL / (1 - _DOUBTFUL)
+        weights = evidence.weights.copy()
+        weights[doubtful] *= min(1, (due + 1) / max(1, len(doubtful)))
+        return replace(evidence, weights=weights)
+
+    def depth(self, labels: np.ndarray) -> float:
+        """How far inside the region that `labels` would move the corrections lie, from 0 to 1.
+
+        It is about 1/2 if the whole region is wrong, and less if only its rim is.
+        """
+        behind = self.scores.max(axis=1) - self.scores[np.arange(len(labels)), labels]
+        rows = self.confirmed.judged_rows
+        mended = rows[(labels[rows] == self.confirmed.labels) & (behind[rows] > 0)]
+        moving = self.rows[behind[self.rows] > 0]
+        return (
+            float(_ranks(behind[mended], behind[moving]).mean())
+            if len(mended) and len(moving)
+            else 0.5
+        )
+
+
+def _ranks(values: np.ndarray, among: np.ndarray) -> np.ndarray:
+    return np.searchsorted(np.sort(among), values) / len(among)
