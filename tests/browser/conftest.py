@@ -5,7 +5,7 @@ from facetry.example import REVIEWS
 from tests.browser.chromium import CHROMIUM, SMALL_LAPTOP, open_chromium
 from tests.browser.workbench import Workbench
 
-PATIENCE_MS = 25_000  # The first job of a fresh install compiles its kernels.
+PATIENCE_MS = 90_000  # The first job of a fresh install compiles its kernels.
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -90,6 +90,7 @@ function Fields({ fields }) {
 
 function Document({ document, organization, terms, judge, named, fields }) {
   const cluster = findCluster(organization, document.cluster);
+  const estimated = document.confidence != null && organization.origin !== "imported";
   return html`
     <li class="document" style=${cluster && tint(cluster)}>
       <${MarkedText} text=${document.text} terms=${terms} />
@@ -98,7 +99,7 @@ function Document({ document, organization, terms, judge, named, fields }) {
           <span class="id">${document.id}</span>
           ${organization && named && html`<${ClusterName} cluster=${cluster} />`}
           ${document.reason && html`<span>${REASONS[document.reason]}</span>`}
-          ${judge && document.confidence != null && html`<span>${percent(document.confidence)} sure</span>`}
+          ${judge && estimated && html`<span>${percent(document.confidence)} sure</span>`}
           ${fields && html`<${Fields} fields=${document.fields} />`}
         </span>
         ${judge && organization && html`<${Verdict} organization=${organization} document=${document} />`}

@@ -26,16 +26,20 @@ function useSize(element) {
   return size;
 }
 
+/** Each cluster's colour as a canvas needs it, with the style sheet's variable looked up. */
+function colorsOf({ clusters }, element) {
+  const style = getComputedStyle(element);
+  const resolve = (cluster) =>
+    style.getPropertyValue(tint(cluster)["--color"].slice("var(".length, -1));
+  return new Map([[null, resolve()], ...clusters.map((cluster) => [cluster.id, resolve(cluster)])]);
+}
+
 function draw(canvas, size, dots, organization, selected) {
   canvas.width = size.width * devicePixelRatio;
   canvas.height = size.height * devicePixelRatio;
   const context = canvas.getContext("2d");
   context.scale(devicePixelRatio, devicePixelRatio);
-  const colors = new Map();
-  for (const cluster of [undefined, ...organization.clusters]) {
-    canvas.style.color = tint(cluster)["--color"];
-    colors.set(cluster?.id ?? null, getComputedStyle(canvas).color);
-  }
+  const colors = colorsOf(organization, canvas);
   const radius = dots.length > 1000 ? 2.5 : 4;
   for (const { point, at } of dots) {
     context.globalAlpha = !selected.size || selected.has(point) ? 0.82 : FADED;
