@@ -17,12 +17,14 @@ _SHARPNESS_RANGE = (0.05, 8.0)
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class Signs:
+    """What shows, for each document, whether it is of a kind that the scorer knows."""
+
     support: np.ndarray
-    bias: np.ndarray
-    targets: np.ndarray
     known_words: np.ndarray
     lengths: np.ndarray
+    closeness: np.ndarray | float
+    """The cosine between its embedding and the nearest cluster's, or 1 without one."""
 
 
 @dataclass(frozen=True)
@@ -33,31 +35,26 @@ class Calibration:
     """The share of an ordinary document's words that are in the vocabulary."""
     least_familiarity: float = 0.0
 
-    def familiarity(
-        self, support: np.ndarray, known_words: np.ndarray, lengths: np.ndarray
-    ) -> np.ndarray:
-        """How plainly a document points to one cluster, marked down for words never met."""
-        assumed = _BENEFIT_OF_DOUBT * self.known_share
-        known = np.minimum((known_words + assumed) / (lengths + _BENEFIT_OF_DOUBT), 1)
-        plain = support.max(axis=1) if support.shape[1] > 1 else known_words > 0
-        return plain * known**_KNOWN_WORDS_POWER
+    def familiarity(self, signs: Signs) -> np.ndarray:
+        """How plainly a document points to one cluster, marked down for what is new in it."""
+        known = signs.known_words + _BENEFIT_OF_DOUBT * self.known_share
+        known = np.minimum(known / (signs.lengths + _BENEFIT_OF_DOUBT), 1)
+        plain = signs.support.max(axis=1) if signs.support.shape[1] > 1 else signs.known_words > 0
+        return plain * known**_KNOWN_WORDS_POWER * np.maximum(signs.closeness, 0) ** 2
 
-    def is_unfamiliar(
-        self, support: np.ndarray, known_words: np.ndarray, lengths: np.ndarray
-    ) -> np.ndarray:
-        return self.familiarity(support, known_words, lengths) <= self.least_familiarity
+    def is_unfamiliar(self, signs: Signs) -> np.ndarray:
+        return self.familiarity(signs) <= self.least_familiarity
 
 
-def calibrate(held: HeldOut) -> Calibration:
-    if not len(held.targets):
+def calibrate(held_out: Signs, bias: np.ndarray, targets: np.ndarray) -> Calibration:
+    if not len(targets):
         return Calibration()
-    present = held.bias > ABSENT / 2
-    sharpness = fit_sharpness((held.support + held.bias)[:, present], held.targets[:, present])
-    share = float(held.known_words.sum() / held.lengths.sum())
-    familiarity = Calibration(sharpness, share).familiarity(
-        held.support, held.known_words, held.lengths
-    )
+    present = bias > ABSENT / 2
+    sharpness = fit_sharpness((held_out.support + bias)[:, present], targets[:, present])
+    share = float(held_out.known_words.sum() / held_out.lengths.sum())
+    familiarity = Calibration(sharpness, share).familiarity(held_out)
     least = np.quantile(familiarity, UNFAMILIAR_SHARE, method="lower")
+    # Just under it, or a tie among like documents would flag them all.
     return Calibration(sharpness, share, max(0.0, float(least) * 0.999))
 
 

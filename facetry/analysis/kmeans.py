@@ -11,6 +11,8 @@ from facetry.text.parallel import kernel
 _SAMPLE_FOR_A_CLUSTER = 150
 _SMALLEST_SAMPLE = 3000
 _MOST_ROUNDS = 40
+# Centres that settled on a sample move little on the rest.
+_FINAL_ROUNDS = 8
 # Stop once fewer than this share of the rows change cluster.
 _SETTLED = 0.002
 
@@ -30,7 +32,7 @@ def kmeans(points: np.ndarray, n_clusters: int, seed: int = 0, n_starts: int = 3
     sample = points if size >= len(points) else points[random.choice(len(points), size, False)]
     starts = (lloyd(sample, _spread_out(sample, n_clusters, random)) for _ in range(n_starts))
     best = min(starts, key=lambda found: found.inertia)
-    return best if sample is points else lloyd(points, best.centres)
+    return best if sample is points else lloyd(points, best.centres, _FINAL_ROUNDS)
 
 
 def lloyd(points: np.ndarray, centres: np.ndarray, n_rounds: int = _MOST_ROUNDS) -> KMeans:

@@ -14,17 +14,30 @@ from facetry.analysis.scorer import fit_scorer
 from facetry.analysis.starts import Starts, find_starts
 from facetry.text.corpus import Corpus
 from facetry.text.linalg import indicator
+from facetry.text.parallel import thread_map
 
 SAMPLE_SIZE = 20_000
-_TRIAL_ROUNDS = 2
-_FINAL_ROUNDS = 5
+# Of long documents fewer are taken, but enough for the most clusters that there can be.
+_SAMPLE_WORDS, _SMALLEST_SAMPLE = 12_000_000, 4000
+# Each start gets one round of EM to show its worth, and the likeliest gets the rest.
+_TRIAL_ROUNDS = 1
+_FINAL_ROUNDS = 6
 # Log odds that stand for certainty.
 _CERTAIN = 12
+# Below the even share among the most clusters that there can be.
+_NEGLIGIBLE = 1e-4
+# Log odds for a unit of distance between points, before they are calibrated.
+_POINT_SCALE = 48
+# Documents from which the doubt is gauged.
+_GAUGED = 2000
 
 
 def working_sample(corpus: Corpus) -> Corpus:
     """The first rows, which are a fair sample as their order is a hash's."""
-    return corpus.select(np.arange(min(len(corpus), SAMPLE_SIZE)))
+    within_budget = np.count_nonzero(np.cumsum(corpus.lengths[:SAMPLE_SIZE]) <= _SAMPLE_WORDS)
+    return corpus.select(
+        np.arange(min(len(corpus), SAMPLE_SIZE, max(within_budget, _SMALLEST_SAMPLE)))
+    )
 
 
 def cluster(
@@ -48,12 +61,12 @@ def cluster(
 def label_all(corpus: Corpus, sample: Corpus, chances: np.ndarray) -> Clustering:
     """Teach a scorer the sample's `chances`. Its answers are the labels, so `assign` agrees."""
     labels = chances.argmax(axis=1)
-    likely = np.where(chances >= 0.01 * chances.max(axis=1, keepdims=True), chances, 0)
-    for membership in (sparse.csr_array(likely), indicator(labels, chances.shape[1])):
-        scorer = fit_scorer(sample, membership)
+    scorer = fit_scorer(sample, sparse.csr_array(chances * (chances > _NEGLIGIBLE)))
+    found = scorer.predict(corpus)
+    if (drowned := ~np.isin(labels, found.labels)).any():  # by doubt, in larger neighbours
+        chances = np.where(drowned[:, None], indicator(labels, chances.shape[1]).toarray(), chances)
+        scorer = fit_scorer(sample, sparse.csr_array(chances * (chances > _NEGLIGIBLE)))
         found = scorer.predict(corpus)
-        if np.isin(labels, found.labels).all():  # else the doubt has drowned a small cluster
-            break
     return Clustering(found.labels, confidence=found.confidence, scorer=scorer)
 
 
@@ -64,7 +77,7 @@ def _best_by_words(sample: Corpus, starts: Starts) -> np.ndarray:
     ]
     if not blocks or starts.n_clusters < 2:
         return rough[0]
-    trials = [polish(blocks, scores, _TRIAL_ROUNDS) for scores in rough]
+    trials = thread_map(lambda scores: polish(blocks, scores, _TRIAL_ROUNDS), rough)
     best = max(trials, key=lambda trial: trial.likelihood)
     return polish(blocks, best.scores, _FINAL_ROUNDS).scores
 
@@ -75,7 +88,7 @@ def _best_by_points(starts: Starts) -> np.ndarray:
     def nearness(labels: np.ndarray) -> Polished:
         centres = centres_of(starts.points, np.unique(labels, return_inverse=True)[1])
         scores = starts.points @ centres.T - (centres**2).sum(axis=1) / 2
-        return Polished(scores * 4 * _CERTAIN, float(scores.max(axis=1).sum(dtype=np.float64)))
+        return Polished(scores * _POINT_SCALE, float(scores.max(axis=1).sum(dtype=np.float64)))
 
     return max(map(nearness, starts.candidates), key=lambda trial: trial.likelihood).scores
 
@@ -84,10 +97,11 @@ def _with_doubt(scores: np.ndarray, runs: list[np.ndarray]) -> np.ndarray:
     """Chances that say how often an independent run groups a document with the same others."""
     n_clusters = scores.shape[1]
     final = indicator(scores.argmax(axis=1), n_clusters)
-    rows = slice(0, 2000)
+    rows = slice(0, _GAUGED)
     agreed = np.zeros_like(scores[rows])
     for labels in runs:
         overlap = (indicator(labels, labels.max() + 1).T @ final).toarray()
         agreed += (overlap / np.maximum(overlap.sum(axis=1, keepdims=True), 1))[labels[rows]]
-    scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -30) / 3
+    # A vast lead is no surer than a large one.
+    scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -2.5 * _CERTAIN) / 3
     return softmax(scores * fit_sharpness(scores[rows], agreed / len(runs)))

@@ -20,6 +20,7 @@ _LENGTH_POWER = 0.4
 _HEAVIEST = 3.0
 # The mean lead of the best cluster over the next, in log odds, that tempering leaves.
 _LEAD = 12.0
+_GAUGED = 2000
 # Damping takes most from general words, so more of what is left is specific than in the paper.
 _WORD_SHARES = (0.3, 0.7)
 # A mail has few people and many words, so a person counts as several.
@@ -40,11 +41,7 @@ class Polished:
     scores: np.ndarray
     """Documents by clusters, in log odds."""
     likelihood: float
-    """Of the documents under their best clusters, each left out of the model in turn."""
-
-    @property
-    def labels(self) -> np.ndarray:
-        return self.scores.argmax(axis=1)
+    """Of the documents under their clusters, each left out of the model in turn."""
 
 
 def damped_blocks(corpus: Corpus, n_clusters: int) -> list[Block]:
@@ -65,24 +62,22 @@ def damped_blocks(corpus: Corpus, n_clusters: int) -> list[Block]:
 
 
 def polish(blocks: list[Block], scores: np.ndarray, n_rounds: int) -> Polished:
-    """Up to so many rounds from `scores`. One that would empty a cluster is not taken."""
-    found = Polished(scores, -np.inf)
+    """Up to so many rounds from `scores`. No cluster loses its last documents."""
+    labels, n_clusters = scores.argmax(axis=1), scores.shape[1]
     for _ in range(n_rounds):
-        posterior = softmax(found.scores)
-        evidence = sum(_left_out_scores(block, posterior) for block in blocks)
-        likelihood = float(evidence.max(axis=1).sum(dtype=np.float64))
-        better = Polished(_tempered(evidence) + np.log(posterior.mean(axis=0)), likelihood)
-        before, after = found.labels, better.labels
-        if len(np.unique(after)) < len(np.unique(before)):
-            return Polished(found.scores, likelihood)
-        found = better
-        if np.mean(before != after) <= _SETTLED:
+        posterior, before, earlier = softmax(scores), labels, scores
+        evidence = np.add.reduce([_left_out_scores(block, posterior) for block in blocks])
+        scores = _tempered(evidence) + np.log(posterior.mean(axis=0))
+        labels = scores.argmax(axis=1)
+        while (stranded := np.bincount(labels, minlength=n_clusters)[before] == 0).any():
+            scores[stranded], labels[stranded] = earlier[stranded], before[stranded]
+        if np.mean(before != labels) <= _SETTLED:
             break
-    return found
+    return Polished(scores, float(evidence[np.arange(len(labels)), labels].sum(dtype=np.float64)))
 
 
 def _tempered(evidence: np.ndarray) -> np.ndarray:
-    second, first = np.partition(evidence[:2000], -2, axis=1)[:, -2:].T
+    second, first = np.partition(evidence[:_GAUGED], -2, axis=1)[:, -2:].T
     return (evidence - evidence.max(axis=1, keepdims=True)) * (
         _LEAD / max(np.mean(first - second), 1e-3)
     )

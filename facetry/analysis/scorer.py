@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -9,27 +10,24 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from facetry.analysis.calibration import Calibration, HeldOut, calibrate
+from facetry.analysis.calibration import Calibration, Signs, calibrate
 from facetry.analysis.features import FeatureSpace
-from facetry.analysis.logistic import Features, Learner, Weights
+from facetry.analysis.logistic import Features, Weights
 from facetry.analysis.mixture import softmax
 from facetry.analysis.organization import Term
 from facetry.analysis.parts import Packed, nest, unnest
 from facetry.analysis.ranking import largest_cells
+from facetry.analysis.training import choose_examples, train
 from facetry.text.corpus import BATCH_SIZE, Corpus
-from facetry.text.linalg import indicator, weigh, with_data
+from facetry.text.linalg import unit_rows, weigh, with_data
 
 N_DECIDING_TERMS = 5
-# These bound memory: cells of terms by clusters, and of documents by clusters.
+# These bound memory: cells of terms by clusters, and of documents by clusters or by axes.
 _MOST_WEIGHTS = 16_000_000
 _MOST_SCORES = 16_000_000
 _MOST_EXAMPLES = 60_000
 # Up to so many documents, even a word that only one of them has is worth knowing.
 _SMALL_CORPUS = 500
-# Enough to place a temperature and a low quantile.
-_HELD_OUT = 1500
-_N_FOLDS = 5
-_N_PASSES = 2
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,8 @@ class Scorer:
     """Its terms are the space's words, then its people."""
     centre: np.ndarray
     """The mean embedding. A document that comes without one counts as this."""
+    prototypes: np.ndarray
+    """The direction of each cluster's embeddings when it was fitted. They only judge novelty."""
     calibration: Calibration
 
     @property
@@ -58,12 +58,12 @@ class Scorer:
 
     def probabilities(self, corpus: Corpus) -> np.ndarray:
         """Documents by clusters."""
-        batches = corpus.batches(_batch_size(self.n_clusters))
+        batches = self._batches(corpus)
         supports = (self.weights.support(self.features(batch)) for batch in batches)
         return np.vstack([self._chances(support) for support in supports])
 
     def predict(self, corpus: Corpus) -> Prediction:
-        parts = [self._predict(batch) for batch in corpus.batches(_batch_size(self.n_clusters))]
+        parts = [self._predict(batch) for batch in self._batches(corpus)]
         return Prediction(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
     def evidence(self, corpus: Corpus, labels: np.ndarray) -> list[list[Term]]:
@@ -95,7 +95,8 @@ class Scorer:
 
     def pack(self) -> Packed:
         facts, arrays = nest(space=self.space.pack(), weights=({}, vars(self.weights)))
-        return facts | {"calibration": vars(self.calibration)}, arrays | {"centre": self.centre}
+        arrays |= {"centre": self.centre, "prototypes": self.prototypes}
+        return facts | {"calibration": vars(self.calibration)}, arrays
 
     @classmethod
     def unpack(cls, facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Scorer:
@@ -107,6 +108,7 @@ class Scorer:
             FeatureSpace.unpack(*unnest("space", facts, arrays)),
             Weights(**weights),
             arrays["centre"],
+            arrays["prototypes"],
             Calibration(**facts["calibration"]),
         )
 
@@ -118,8 +120,22 @@ class Scorer:
         support = self.weights.support(features)
         chances = self._chances(support)
         labels = chances.argmax(axis=1).astype(np.int32)
-        unfamiliar = self.calibration.is_unfamiliar(support, counts.sum(axis=1), corpus.lengths)
-        return labels, chances[np.arange(len(labels)), labels], unfamiliar
+        signs = Signs(support, counts.sum(axis=1), corpus.lengths, self._closeness(corpus))
+        return (
+            labels,
+            chances[np.arange(len(labels)), labels],
+            self.calibration.is_unfamiliar(signs),
+        )
+
+    def _closeness(self, corpus: Corpus) -> np.ndarray | float:
+        if not len(self.centre) or corpus.embeddings is None:
+            return 1.0
+        best = (corpus.embeddings @ self.prototypes.T).max(axis=1)
+        return np.where(corpus.embeddings.any(axis=1), best, 1)
+
+    def _batches(self, corpus: Corpus) -> Iterator[Corpus]:
+        width = max(1, self.n_clusters, len(self.centre))
+        return corpus.batches(min(BATCH_SIZE, _MOST_SCORES // (4 * width)))
 
 
 def fit_scorer(
@@ -128,18 +144,25 @@ def fit_scorer(
     """Learn `membership` (documents by clusters). A row holds shares, or is empty if unlabelled."""
     n_clusters = membership.shape[1]
     space = bounded_space(space or _default_space(corpus), n_clusters)
-    examples, targets = _examples(corpus, membership)
+    most = _MOST_SCORES // max(1, n_clusters, corpus.embedding_size)
+    examples, targets = choose_examples(corpus, membership, min(most, _MOST_EXAMPLES))
     embeddings = space.embeddings_of(examples) if len(examples) else None
-    centre = np.zeros(0, np.float32) if embeddings is None else embeddings.mean(axis=0)
+    if embeddings is None:
+        embeddings = np.zeros((len(examples), 0), np.float32)
+    centre, sums = embeddings.sum(axis=0) / max(1, len(examples)), targets.T @ unit_rows(embeddings)
     features, counts = features_and_counts(space, centre, examples)
 
-    learner, rows, support = _cross_validate(features, targets)
     # Without the document itself, its rarest words would have missed the vocabulary.
     frequencies = space.vocabulary.frequencies
-    known = counts[rows] @ (frequencies > min(2, frequencies.min(initial=2))).astype(np.float32)
-    held_out = HeldOut(support, learner.weights.bias, targets[rows], known, examples.lengths[rows])
-    calibration = calibrate(held_out)
-    return Scorer(space, learner.learn(np.arange(len(targets)), _N_PASSES), centre, calibration)
+    shared = (frequencies > frequencies.min(initial=2)).astype(np.float32)
+    as_new = _terms(replace(space, term_weights=space.term_weights * shared), examples, counts)
+    weights, held, support = train(features, targets, Features(as_new, features.dense))
+    closeness = _closeness_without_itself(unit_rows(embeddings[held]), targets[held], sums)
+    signs = Signs(
+        support, counts[held] @ shared, examples.lengths[held], closeness if len(centre) else 1.0
+    )
+    calibration = calibrate(signs, weights.bias, targets[held])
+    return Scorer(space, weights, centre, unit_rows(sums), calibration)
 
 
 def features_and_counts(
@@ -147,13 +170,18 @@ def features_and_counts(
 ) -> tuple[Features, sparse.csr_array]:
     """The features, with embeddings less `centre`, and the counts of words behind them."""
     counts = corpus.count(space.vocabulary)
-    terms = weigh(counts, space.term_weights)
-    if len(space.people):
-        terms = sparse.hstack([terms, space.people_of(corpus)], "csr", np.float32)
+    terms = _terms(space, corpus, counts)
     embeddings = space.embeddings_of(corpus) if len(centre) else None
     if embeddings is None:
         return Features(terms, np.zeros((len(corpus), 0), np.float32)), counts
     return Features(terms, (embeddings - centre) * embeddings.any(axis=1)[:, None]), counts
+
+
+def _terms(space: FeatureSpace, corpus: Corpus, counts: sparse.csr_array) -> sparse.csr_array:
+    words = weigh(counts, space.term_weights)
+    if not len(space.people):
+        return words
+    return sparse.hstack([words, space.people_of(corpus)], "csr", np.float32)
 
 
 def _default_space(corpus: Corpus) -> FeatureSpace:
@@ -161,10 +189,6 @@ def _default_space(corpus: Corpus) -> FeatureSpace:
     if len(corpus) > _SMALL_CORPUS or not len(words := corpus.vocabulary(min_documents=1)):
         return space
     return replace(space, vocabulary=words, term_weights=words.idf)
-
-
-def _batch_size(n_clusters: int) -> int:
-    return min(BATCH_SIZE, _MOST_SCORES // (4 * max(1, n_clusters)))
 
 
 def bounded_space(space: FeatureSpace, n_clusters: int) -> FeatureSpace:
@@ -178,42 +202,10 @@ def bounded_space(space: FeatureSpace, n_clusters: int) -> FeatureSpace:
     return space.keep_terms(*np.split(kept, [len(space.vocabulary)]))
 
 
-def _examples(corpus: Corpus, membership: sparse.csr_array) -> tuple[Corpus, np.ndarray]:
-    """A bounded sample of the distinct labelled texts, each with the mean label of its copies."""
-    labelled = np.flatnonzero(np.diff(membership.indptr))
-    texts, places = corpus.select(labelled).distinct()
-    pooled = sparse.csr_array(indicator(places, len(texts)).T) @ membership[labelled]
-    most = min(_MOST_EXAMPLES, _MOST_SCORES // max(1, membership.shape[1]))
-    rows = np.arange(len(texts))
-    if len(texts) > most:
-        # A few documents of every cluster come first, however small it is.
-        shuffled = np.random.default_rng(0).permutation(len(texts))
-        by_cluster = sparse.csc_array(pooled[shuffled])
-        rank = np.arange(by_cluster.nnz) - np.repeat(
-            by_cluster.indptr[:-1], np.diff(by_cluster.indptr)
-        )
-        assured = np.zeros(len(texts), bool)
-        assured[by_cluster.indices[rank < most // (2 * membership.shape[1])]] = True
-        rows = np.sort(shuffled[np.argsort(~assured, kind="stable")[:most]])
-    targets = pooled[rows].toarray().astype(np.float32)
-    return texts.select(rows), targets / targets.sum(axis=1, keepdims=True)
-
-
-def _cross_validate(
-    features: Features, targets: np.ndarray
-) -> tuple[Learner, np.ndarray, np.ndarray]:
-    """The last fold's learner, some rows, and their support from a learner that lacked them."""
-    order = np.random.default_rng(0).permutation(len(targets))
-    n_folds = min(_N_FOLDS, -(-_HELD_OUT * _N_FOLDS // max(1, len(order))))
-    size = min(_HELD_OUT, -(-len(order) // _N_FOLDS))
-    rows, support = [], []
-    for fold in range(n_folds):
-        held = order[fold * size : (fold + 1) * size]
-        rest = np.setdiff1d(order, held)
-        learner = Learner(features, targets)
-        weights = learner.learn(rest, _N_PASSES)
-        # A document says nothing of the fit if its cluster's other examples were held out too.
-        held = held[targets[held] @ targets[rest].any(axis=0) > 0]
-        rows.append(held)
-        support.append(weights.support(features[held]))
-    return learner, np.concatenate(rows), np.vstack(support)
+def _closeness_without_itself(
+    vectors: np.ndarray, shares: np.ndarray, sums: np.ndarray
+) -> np.ndarray:
+    """Each unit vector's best cosine with a cluster's sum, once its own share is taken out."""
+    products = vectors @ sums.T
+    squares = (sums**2).sum(axis=1) - 2 * shares * products + shares**2
+    return ((products - shares) / np.sqrt(np.maximum(squares, 0.01))).max(axis=1, initial=0)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from facetry.analysis.granularity import choose_n_clusters
 from facetry.analysis.islands import islands
 from facetry.analysis.kmeans import kmeans
-from facetry.analysis.merging import MOST_PIECES, Hierarchy, choose_n_clusters
+from facetry.analysis.merging import MOST_PIECES, Hierarchy
 from facetry.analysis.spectral import RANK, spectrum
 from facetry.text.corpus import Corpus
 from facetry.text.linalg import indicator, unit_rows
@@ -18,8 +19,8 @@ _MOST_AXES = 160
 _LIGHT, _DEEP = (1, 0.5), (5, 0.85)
 # An encoder's neighbours are right more often than those of words, so they are trusted further.
 _LIGHT_FOR_EMBEDDINGS, _DEEP_FOR_EMBEDDINGS = (5, 0.85), (15, 0.97)
-# Far enough that k-means parts a fiftieth of the documents before it halves the rest.
-_ISLAND_DISTANCE = 3.0
+# Far enough that k-means parts even the smallest island before it splits any other.
+_ISLAND_DISTANCE = 20.0
 _PIECES_FOR_A_CLUSTER = 3
 # Runs of k-means in each view. Small problems get more, as they cost little and vary much.
 _FEWEST_RUNS, _MOST_RUNS, _RUN_BUDGET = 3, 10, 600_000
@@ -42,7 +43,7 @@ def find_starts(corpus: Corpus, n_clusters: int | str, seed: int) -> Starts:
     )
     if 1.5 * number > MOST_PIECES:  # with so many clusters, one run costs much and varies little
         runs = thread_map(lambda view: kmeans(view, number, seed, 1).labels, views)
-        return Starts(number, views[-1], runs[-1:], runs)
+        return Starts(number, views[-1], runs[1:], runs[:1])
 
     n_runs = int(np.clip(_RUN_BUDGET // (len(corpus) * number), _FEWEST_RUNS, _MOST_RUNS))
     seeds = np.random.default_rng(seed).integers(2**31, size=(len(views), n_runs)).tolist()
@@ -60,7 +61,7 @@ def find_starts(corpus: Corpus, n_clusters: int | str, seed: int) -> Starts:
 def resolve_n_clusters(corpus: Corpus, n_clusters: int | str, seed: int) -> int:
     """The number that was asked for, or the one that suits the corpus if that was "auto"."""
     if n_clusters == "auto":
-        return choose_n_clusters(_views(corpus, RANK)[-1], spectrum(corpus).graph, seed)
+        return choose_n_clusters(_views(corpus, RANK), spectrum(corpus).graph, seed)
     return min(int(n_clusters), len(corpus))
 
 
