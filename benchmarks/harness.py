@@ -106,5 +106,5 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
 
 
 def wait_until_ready(client: Client) -> None:
-    while not httpx.get(f"{client.url}/ready", trust_env=False).is_success:
+    while not httpx.get(f"{client.url}/ready", trust_env=False, timeout=60).is_success:
         time.sleep(0.2)

@@ -1,6 +1,8 @@
 """A local ONNX sentence encoder. The model is fetched once, and no text leaves the machine."""
 
+from collections.abc import Callable
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,12 @@ _TOKENIZER_FILE = "tokenizer.json"
 _MOST_TOKENS = 256
 # More than those tokens can hold; the tokenizer would otherwise read all of a huge text.
 _MOST_CHARACTERS = 16 * _MOST_TOKENS
+
+Progress = Callable[[float], None]
+
+
+def ignore(fraction: float) -> None:
+    pass
 
 
 class Encoder:
@@ -30,16 +38,19 @@ class Encoder:
         self._tokenizer = rules.compile()
         self.size = len(self._encode_one(""))
 
-    def encode(self, texts: list[str]) -> np.ndarray:
+    def encode(self, texts: list[str], progress: Progress = ignore) -> np.ndarray:
         """One vector for each text."""
         numbers: dict[str, int] = {}
         rows = [numbers.setdefault(text, len(numbers)) for text in texts]
         distinct = list(numbers)
         vectors = np.empty((len(distinct), self.size), np.float32)
 
+        done = count(1)
+
         def fill(start: int, stop: int) -> None:
             for row in range(start, stop):
                 vectors[row] = self._encode_one(distinct[row])
+                progress(next(done) / len(distinct))
 
         in_chunks(fill, len(distinct), smallest=8)
         return vectors[rows]

@@ -9,14 +9,17 @@ from facetry.errors import InvalidInput
 from facetry.settings import Settings
 from facetry.text.boilerplate import remove_boilerplate
 from facetry.text.buffers import one_array
-from facetry.text.encoder import load_encoder
+from facetry.text.encoder import Progress, ignore, load_encoder
 from facetry.text.profile import Profile
 from facetry.text.shard import Shard
 from facetry.text.tokens import tokenize
 
 
 def index_shard(
-    documents: pa.Table | pa.RecordBatch, profile: Profile, settings: Settings
+    documents: pa.Table | pa.RecordBatch,
+    profile: Profile,
+    settings: Settings,
+    progress: Progress = ignore,
 ) -> Shard:
     """`documents` has `position`, `text`, `people` and, for the caller's own vectors, `vector`."""
     texts = remove_boilerplate(one_array(documents.column("text")), profile.boilerplate)
@@ -35,7 +38,7 @@ def index_shard(
         fingerprints = fingerprints ^ _hashes([row.tobytes() for row in embeddings])
     elif profile.encoder:
         embeddings = load_encoder(profile.encoder, settings.encoder_folder).encode(
-            texts.to_pylist()
+            texts.to_pylist(), progress
         )
 
     columns = {

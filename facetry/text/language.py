@@ -7,20 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import Stemmer
 
+from facetry.text.english import ENGLISH_STOP_WORDS
+
 # Short texts mislead the detector, so it votes on passages of about this many characters.
 _PASSAGE = 300
 _MOST_PASSAGES = 60
 # A second language of this share would fill the keywords with its own stop words.
 _NOTABLE_SHARE = 0.1
-_ENGLISH_ENDINGS = ("'s", "'m", "'d", "'re", "'ve", "'ll")
-_ENGLISH_NEGATED = (
-    "ain aren can couldn didn doesn don hadn hasn haven isn shouldn wasn weren won wouldn"
-)
-# scikit-learn lists these, but they are the subject of many a ticket or review.
-_ENGLISH_CONTENT = (
-    "amount bill bottom call cry describe detail empty fill fire front interest mill move name "
-    "part serious show side system thick thin"
-)
 
 
 def detect_languages(texts: list[str]) -> list[str]:
@@ -47,19 +40,10 @@ def detect_languages(texts: list[str]) -> list[str]:
 def stop_words(languages: tuple[str, ...]) -> pa.Array:
     import stopwordsiso
 
-    # That package's English list holds "good", "best" and "problem".
     words = stopwordsiso.stopwords([code for code in languages if code != "en"])
     if "en" in languages:
-        words |= _english_stop_words()
+        words |= ENGLISH_STOP_WORDS
     return pa.array(sorted(words), pa.large_string())
-
-
-def _english_stop_words() -> set[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    words = set(ENGLISH_STOP_WORDS) - set(_ENGLISH_CONTENT.split()) | {"did", "does", "just"}
-    contracted = {word + ending for word in words for ending in _ENGLISH_ENDINGS}
-    return words | contracted | {word + "'t" for word in _ENGLISH_NEGATED.split()}
 
 
 def stems(words: pa.Array, language: str | None) -> pa.Array:
