@@ -11,6 +11,7 @@ from facetry.analysis.kmeans import centres_of
 from facetry.analysis.mixture import softmax
 from facetry.analysis.polish import Polished, damped_blocks, polish
 from facetry.analysis.scorer import fit_scorer
+from facetry.analysis.spectral import usable_embeddings
 from facetry.analysis.starts import Starts, find_starts
 from facetry.text.corpus import Corpus
 from facetry.text.linalg import indicator
@@ -35,9 +36,8 @@ _GAUGED = 2000
 def working_sample(corpus: Corpus) -> Corpus:
     """The first rows, which are a fair sample as their order is a hash's."""
     within_budget = np.count_nonzero(np.cumsum(corpus.lengths[:SAMPLE_SIZE]) <= _SAMPLE_WORDS)
-    return corpus.select(
-        np.arange(min(len(corpus), SAMPLE_SIZE, max(within_budget, _SMALLEST_SAMPLE)))
-    )
+    size = min(len(corpus), SAMPLE_SIZE, max(within_budget, _SMALLEST_SAMPLE))
+    return corpus.select(np.arange(size))
 
 
 def cluster(
@@ -51,9 +51,8 @@ def cluster(
     progress(0.0, "finding a start")
     starts = find_starts(sample, n_clusters, seed)
     progress(0.5, "refining")
-    scores = (
-        _best_by_words(sample, starts) if sample.embeddings is None else _best_by_points(starts)
-    )
+    by_words = usable_embeddings(sample) is None
+    scores = _best_by_words(sample, starts) if by_words else _best_by_points(starts)
     progress(0.8, "assigning")
     return label_all(corpus, sample, _with_doubt(scores, starts.runs))
 

@@ -128,7 +128,7 @@ class Scorer:
         )
 
     def _closeness(self, corpus: Corpus) -> np.ndarray | float:
-        if not len(self.centre) or corpus.embeddings is None:
+        if corpus.embeddings is None or corpus.embedding_size != len(self.centre):
             return 1.0
         best = (corpus.embeddings @ self.prototypes.T).max(axis=1)
         return np.where(corpus.embeddings.any(axis=1), best, 1)
@@ -171,7 +171,7 @@ def features_and_counts(
     """The features, with embeddings less `centre`, and the counts of words behind them."""
     counts = corpus.count(space.vocabulary)
     terms = _terms(space, corpus, counts)
-    embeddings = space.embeddings_of(corpus) if len(centre) else None
+    embeddings = space.embeddings_of(corpus) if corpus.embedding_size == len(centre) else None
     if embeddings is None:
         return Features(terms, np.zeros((len(corpus), 0), np.float32)), counts
     return Features(terms, (embeddings - centre) * embeddings.any(axis=1)[:, None]), counts

@@ -21,7 +21,7 @@ _AXIS_DAMPING = 0.4
 _NEIGHBOUR_DAMPING = 0.2
 # An encoder's leading axes are shrunk a little, so that finer distinctions count.
 _EMBEDDING_SPREAD = 0.3
-# Beside embeddings, words matter only because people come with them.
+# Beside embeddings, words matter only where people come with them or a document has no vector.
 _WORDS_BESIDE_EMBEDDINGS = 0.7
 
 
@@ -49,18 +49,24 @@ def spectral_space(corpus: Corpus, rank: int = RANK) -> np.ndarray:
 def spectrum(corpus: Corpus, rank: int = RANK) -> Spectrum:
     def build() -> Spectrum:
         n_neighbours = min(_N_NEIGHBOURS, int(len(corpus) ** 0.5))
-        if corpus.embeddings is None:
+        if (embeddings := usable_embeddings(corpus)) is None:
             points = _word_axes(corpus, rank)
             graph = word_neighbours(_weighted(corpus, _NEIGHBOUR_DAMPING), n_neighbours)
         else:
-            points = _embedding_axes(corpus.embeddings)
-            if len(corpus.people_vocabulary()):
+            points = _embedding_axes(embeddings)
+            if len(corpus.people_vocabulary()) or not points.any(axis=1).all():
                 words = _WORDS_BESIDE_EMBEDDINGS * _word_axes(corpus, rank)
                 points = unit_rows(np.hstack([points, words]))
             graph = vector_neighbours(points, n_neighbours)
         return Spectrum(_scatter_loners(points), sparse.csr_array(graph + graph.T))
 
     return corpus.cached(("spectrum", rank), build)
+
+
+def usable_embeddings(corpus: Corpus) -> np.ndarray | None:
+    """None unless most documents have one: a caller's own vectors can be missing."""
+    embeddings = corpus.embeddings
+    return None if embeddings is None or embeddings.any(axis=1).mean() < 0.5 else embeddings
 
 
 def _weighted(corpus: Corpus, damping: float) -> sparse.csr_array:
@@ -92,7 +98,8 @@ def _word_axes(corpus: Corpus, rank: int) -> np.ndarray:
 
 
 def _embedding_axes(embeddings: np.ndarray) -> np.ndarray:
-    centred = unit_rows(embeddings - embeddings.mean(axis=0))
+    given = embeddings.any(axis=1)
+    centred = unit_rows(embeddings - embeddings.mean(axis=0, where=given[:, None])) * given[:, None]
     vectors, values = _eigenpairs(
         lambda basis: centred @ (centred.T @ basis), len(centred), _EMBEDDING_RANK
     )

@@ -1,6 +1,7 @@
 """Rough clusterings to start from. The start decides the result, so there are several kinds."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +10,7 @@ from facetry.analysis.granularity import choose_n_clusters
 from facetry.analysis.islands import islands
 from facetry.analysis.kmeans import kmeans
 from facetry.analysis.merging import MOST_PIECES, Hierarchy
-from facetry.analysis.spectral import RANK, spectrum
+from facetry.analysis.spectral import RANK, spectrum, usable_embeddings
 from facetry.text.corpus import Corpus
 from facetry.text.linalg import indicator, unit_rows
 from facetry.text.parallel import thread_map
@@ -38,9 +39,8 @@ class Starts:
 
 def find_starts(corpus: Corpus, n_clusters: int | str, seed: int) -> Starts:
     number = resolve_n_clusters(corpus, n_clusters, seed)
-    views = _views(
-        corpus, RANK if n_clusters == "auto" else int(np.clip(2 * number, RANK, _MOST_AXES))
-    )
+    rank = RANK if n_clusters == "auto" else int(np.clip(2 * number, RANK, _MOST_AXES))
+    views = _views(corpus, rank)
     if 1.5 * number > MOST_PIECES:  # with so many clusters, one run costs much and varies little
         runs = thread_map(lambda view: kmeans(view, number, seed, 1).labels, views)
         return Starts(number, views[-1], runs[1:], runs[:1])
@@ -49,7 +49,7 @@ def find_starts(corpus: Corpus, n_clusters: int | str, seed: int) -> Starts:
     seeds = np.random.default_rng(seed).integers(2**31, size=(len(views), n_runs)).tolist()
     best, runs = [], []
     for view, own_seeds in zip(views, seeds, strict=True):
-        found = thread_map(lambda own, view=view: kmeans(view, number, own, 1), own_seeds)
+        found = thread_map(partial(kmeans, view, number, n_starts=1), own_seeds)
         best.append(min(found, key=lambda run: run.inertia).labels)
         runs += [run.labels for run in found]
     n_pieces = min(_PIECES_FOR_A_CLUSTER * number, MOST_PIECES, len(corpus))
@@ -67,7 +67,7 @@ def resolve_n_clusters(corpus: Corpus, n_clusters: int | str, seed: int) -> int:
 
 def _views(corpus: Corpus, rank: int) -> list[np.ndarray]:
     def build() -> list[np.ndarray]:
-        by_words = corpus.embeddings is None
+        by_words = usable_embeddings(corpus) is None
         depths = (_LIGHT, _DEEP) if by_words else (_LIGHT_FOR_EMBEDDINGS, _DEEP_FOR_EMBEDDINGS)
         views = [spectrum(corpus, rank).smoothed(*depth) for depth in depths]
         if (parts := islands(corpus.counts)) is None:

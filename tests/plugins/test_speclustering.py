@@ -96,6 +96,15 @@ def test_vectors_sort_texts_whose_words_say_nothing(size):
     assert matches(labels_of(texts, embeddings=vectors, n_clusters=3), themes) > 0.98
 
 
+@pytest.mark.parametrize("missing", [0.1, 1])
+def test_documents_without_a_vector_go_by_their_words(missing):
+    texts, themes = themed_texts([50] * 3)
+    random = np.random.default_rng(0)
+    vectors = np.eye(8)[themes] + random.normal(0, 0.1, (150, 8))
+    vectors[random.random(150) < missing] = 0
+    assert matches(labels_of(texts, embeddings=vectors, n_clusters=3), themes) > 0.98
+
+
 def test_confidence_is_high_for_plain_themes_and_low_for_noise():
     plain = organize(themed_texts([100] * 3)[0], n_clusters=3)
     noise = organize(themed_texts([300], specific=0)[0], n_clusters=3)
