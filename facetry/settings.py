@@ -1,5 +1,6 @@
 """Everything that an operator can set. A field `some_name` is the variable FACETRY_SOME_NAME."""
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
@@ -40,19 +41,24 @@ class Limits:
     """Like `long_polls`: how many one workspace may have open at one API process."""
 
 
+def _container_limit(name: str) -> list[int]:
+    """The numbers in one of this container's limits. Empty if it has no such limit."""
+    path = Path("/sys/fs/cgroup") / name
+    words = path.read_text().split() if path.exists() else []
+    return [int(word) for word in words] if all(map(str.isdigit, words)) else []
+
+
 def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    quota, period = _container_limit("cpu.max") or (cores, 1)
+    return min(cores, math.ceil(quota / period))
 
 
 def _most_of_memory() -> int:
-    """Three quarters of the machine's memory, or of the container's if that is less."""
-    total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    container = Path("/sys/fs/cgroup/memory.max")
-    if container.exists() and (limit := container.read_text().strip()).isdigit():
-        total = min(total, int(limit))
-    return total * 3 // 4
+    machine = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min([machine, *_container_limit("memory.max")]) * 3 // 4
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,9 @@ def create(workspace: str, name: str, data: Path | None) -> None:
         raise click.BadParameter("It cannot be empty.", param_hint="--workspace")
     with _transaction(data) as tx:
         key, secret = create(tx, workspace, name)
-    click.echo(f"Made {key} for the workspace {workspace}. It is shown only this once:", err=True)
+    settings = load_settings(data)
+    place = "FACETRY_DATABASE_URL" if settings.database_url else settings.data
+    click.echo(f"Made {key} for the workspace {workspace}, in {place}. Copy it now:", err=True)
     click.echo(secret)
 
 

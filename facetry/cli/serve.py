@@ -11,7 +11,7 @@ import click
 
 from facetry.settings import Settings
 
-_ELSEWHERE = ("BROKER_URL", "DATABASE_URL", "STORAGE_URL", "FIRST_KEY")
+_ELSEWHERE = ("BROKER_URL", "DATABASE_URL", "STORAGE_URL")
 
 data_option = click.option(
     "--data",

@@ -28,8 +28,9 @@ class Repeated(Exception):
 class Fingerprint:
     """A digest of a request's content. A multipart boundary is random, so it is left out."""
 
-    def __init__(self, content: object, boundary: bytes) -> None:
-        self._digest = hashlib.sha256(json.dumps(content).encode())
+    def __init__(self, target: object, boundary: bytes) -> None:
+        self.of_target = hashlib.sha256(json.dumps(target).encode()).hexdigest()
+        self._digest = hashlib.sha256()
         self._boundary = boundary
         self._tail = b""
 
@@ -47,7 +48,7 @@ class Fingerprint:
     def text(self) -> str:
         digest = self._digest.copy()
         digest.update(self._tail)
-        return digest.hexdigest()
+        return self.of_target + digest.hexdigest()
 
 
 class _KeyedRequest:
@@ -62,11 +63,7 @@ class _KeyedRequest:
 
     def check(self, earlier: Any) -> None:
         if earlier.fingerprint != self.fingerprint.text():
-            raise InvalidInput(
-                "idempotency_key_reused",
-                "This Idempotency-Key was used in the last 24 hours for a different request. "
-                "Send a new key with each new request.",
-            )
+            raise _reused()
         if earlier.location:
             raise Repeated(earlier)
 
@@ -87,6 +84,8 @@ def begin(database: Database, body: IncomingBody) -> None:
     keyed = request.environ["facetry.keyed"] = _KeyedRequest(key, body)
     with database.read() as tx:
         earlier = replies.find(tx, workspace(), key)
+    if earlier and not earlier.fingerprint.startswith(keyed.fingerprint.of_target):
+        raise _reused()
     if earlier and earlier.location:
         body.drain()
         keyed.check(earlier)
@@ -128,6 +127,14 @@ def replay(repeated: Repeated) -> Response:
         response.headers["Location"] = earlier.location
     response.headers["Idempotent-Replayed"] = "true"
     return response
+
+
+def _reused() -> InvalidInput:
+    return InvalidInput(
+        "idempotency_key_reused",
+        "This Idempotency-Key was used in the last 24 hours for a different request. "
+        "Send a new key with each new request.",
+    )
 
 
 def _read_afresh(location: str) -> Response:

@@ -8,7 +8,6 @@ import os
 import signal
 import socket
 import sys
-import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +17,7 @@ from facetry.settings import Settings
 from facetry.storage import activity, keys
 from facetry.storage.stores import Stores
 from facetry.workers import logs
-from facetry.workers.background import in_thread
+from facetry.workers.background import in_thread, stop_signals
 
 # A fork saves each part its imports. It is safe here: this process has no threads.
 _PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -93,13 +92,10 @@ def run_worker(settings: Settings, listener: socket.socket | None = None) -> Non
 
 def run_all(settings: Settings, listener: socket.socket, parent: int | None) -> None:
     """Keep an API and a worker running until a signal comes or the given parent process ends."""
-    stopping = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, lambda *_: stopping.set())
+    told_to_stop = stop_signals()
     parts = [_Part(run, settings, listener) for run in (run_worker, run_api)]
     try:
-        while not stopping.wait(0.1) and parent in (None, os.getppid()):
+        while not told_to_stop(0.1) and parent in (None, os.getppid()):
             for part in parts:
                 part.revive()
     finally:

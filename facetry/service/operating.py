@@ -33,6 +33,7 @@ def install(app: Flask, settings: Settings) -> None:
     app.extensions.update(
         stores=opened,
         broker=broker,
+        gate=access.Gate(opened.database),
         watcher=Watcher(opened),
         metrics=Metrics(opened.database),
         uploads=Allowance(settings.limits.uploads, "too_many_uploads", "uploads"),
@@ -51,9 +52,7 @@ def _begin() -> None:
     request_id = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
     request.environ |= {"facetry.id": request_id, "facetry.started": time.monotonic()}
     logs.context.set({"request": request_id})
-    if request.path == "/health":
-        return
-    access.admit(stores().database)
+    current_app.extensions["gate"].admit()
     if "facetry.workspace" in request.environ:
         idempotency.begin(stores().database, _meter_body())
 

@@ -19,7 +19,6 @@ from gunicorn.workers.gthread import ThreadWorker
 from facetry.errors import FacetryError, Malformed, TooLarge, Unavailable
 from facetry.settings import Settings
 from facetry.workers import logs
-from facetry.workers.background import in_thread
 from facetry.workers.pool import thread_limits
 
 # Threads are made on demand. A waiting one costs some kilobytes and no database connection.
@@ -60,7 +59,7 @@ class _Worker(ThreadWorker):
     def handle_exit(self, sig: int, frame: Any) -> None:
         super().handle_exit(sig, frame)
         if app := getattr(self, "wsgi", None):
-            in_thread(app.extensions["watcher"].close)
+            self.method_queue.defer(app.extensions["watcher"].close)
 
     def run(self) -> None:
         super().run()

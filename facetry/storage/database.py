@@ -2,17 +2,19 @@
 
 import fcntl
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from facetry.errors import FacetryError, Unavailable
 from facetry.storage.disk import DiskFull
 
+Result = TypeVar("Result")
 Transaction = Connection
 """Layers above storage only pass it on."""
 
@@ -21,6 +23,7 @@ _WRITE_LOCK = int.from_bytes(b"facetry")
 _LOCK_PATIENCE_SECONDS = 30
 # PostgreSQL drops a frozen client after this long, and with it the write lock.
 _IDLE_TRANSACTION_SECONDS = 10
+_RETRY_SECONDS = 0.25
 _CONNECTIONS = 8
 _POSTGRESQL_DISK_FULL = "53100"
 
@@ -30,6 +33,7 @@ class Database:
         address = _parse(url)
         self._is_sqlite = address.get_backend_name() == "sqlite"
         self._engine = _sqlite(address) if self._is_sqlite else _postgresql(address)
+        self._turn = threading.Lock()
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -42,11 +46,33 @@ class Database:
     def write(self) -> Iterator[Transaction]:
         """All or nothing. Writers take turns, so check-then-write is safe; keep it brief."""
         lock = f"BEGIN; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
-        with self._transaction("BEGIN IMMEDIATE" if self._is_sqlite else lock) as tx:
-            callbacks = tx.info["after_commit"] = []
-            yield tx
+        # Writers queue here first, so that they leave the connections to the readers.
+        if not self._turn.acquire(timeout=_LOCK_PATIENCE_SECONDS):
+            raise _busy()
+        try:
+            with self._transaction("BEGIN IMMEDIATE" if self._is_sqlite else lock) as tx:
+                callbacks = tx.info["after_commit"] = []
+                yield tx
+        finally:
+            self._turn.release()
         for callback in callbacks:
             callback()
+
+    def write_patiently(
+        self, change: Callable[[Transaction], Result], *, wait_for_room: bool = True
+    ) -> Result:
+        """Outlast an outage. A commit's answer can be lost, so `change` must be safe to repeat."""
+        while True:
+            try:
+                with self.write() as tx:
+                    return change(tx)
+            except DiskFull:
+                if not wait_for_room:
+                    raise
+            except Unavailable as error:
+                if error.code != "database_unavailable":
+                    raise
+            time.sleep(_RETRY_SECONDS)
 
     def scrub(self) -> None:
         """Empty SQLite's write-ahead log, the last place where it keeps deleted rows."""
@@ -56,7 +82,7 @@ class Database:
             deadline = time.monotonic() + _LOCK_PATIENCE_SECONDS
             while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 if time.monotonic() > deadline:
-                    raise Unavailable("database_unavailable", "The database is busy. Try again.")
+                    raise _busy()
                 time.sleep(0.01)
 
     def close(self) -> None:
@@ -89,12 +115,19 @@ def connect_sqlite(path: Path, *, synchronous: str) -> sqlite3.Connection:
 
 
 def create_sqlite(path: Path) -> None:
+    if sqlite3.sqlite_version_info < (3, 35):  # The first with RETURNING.
+        detail = f"This Python has SQLite {sqlite3.sqlite_version}, and 3.35 or later is needed."
+        raise FacetryError("old_sqlite", detail)
     # The switch to WAL fails at once, without waiting, if another process is making it too.
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with path.with_suffix(".lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         with closing(sqlite3.connect(path, timeout=_LOCK_PATIENCE_SECONDS)) as connection:
             connection.execute("PRAGMA journal_mode=WAL")
+
+
+def _busy() -> Unavailable:
+    return Unavailable("database_unavailable", "The database is busy. Try again shortly.")
 
 
 def _parse(url: str) -> URL:
@@ -117,7 +150,9 @@ def _sqlite(address: URL) -> Engine:
 
 
 def _postgresql(address: URL) -> Engine:
-    engine = _engine(address, pool_pre_ping=True, connect_args={"connect_timeout": 5})
+    # Left to itself, TCP takes hours to notice a server that has vanished.
+    patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 30_000}
+    engine = _engine(address, pool_pre_ping=True, connect_args=patience)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:

@@ -40,10 +40,17 @@ class Folders:
         self, corpus: str, *, temporary: bool = False, job: str | None = None, claim: int = 0
     ) -> Iterator[Draft]:
         """A new folder to fill. Outside a job, `keep` it or hand it to a job as an input."""
-        folder = new_id("f")
-        entry = {"id": folder, "corpus": corpus, "job": job, "claim": claim, "temporary": temporary}
-        with self._database.write() as tx:
-            tx.execute(insert(folders).values(**entry, state="draft", changed_at=now()))
+
+        def enter(tx: Transaction) -> str:
+            entry = {"corpus": corpus, "job": job, "claim": claim, "temporary": temporary}
+            draft = insert(folders).values(**entry, id=new_id("f"), state="draft", changed_at=now())
+            return tx.execute(draft.returning(folders.c.id)).scalar_one()
+
+        if job:  # It has a result in hand, which is worth waiting out an outage for.
+            folder = self._database.write_patiently(enter, wait_for_room=False)
+        else:
+            with self._database.write() as tx:
+                folder = enter(tx)
         self._open.add(folder)
         try:
             with self._objects.writing(folder) as path:

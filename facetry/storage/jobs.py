@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Select, delete, exists, func, insert, select, update
 
 from facetry.errors import TooManyRequests
 from facetry.storage import counters, replies
@@ -165,8 +165,7 @@ class Jobs:
 
     def _close(self, tx: Transaction, job: Job, status: str, **columns: Any) -> None:
         over = {"finished_at": now(), "lease_until": None, "checkpoint": None}
-        children = update(jobs).where(jobs.c.parent == job.id, IS_UNFINISHED)
-        tx.execute(children.values(status="cancelled", **over))
+        tx.execute(delete(jobs).where(jobs.c.parent == job.id))  # This fences out any that run.
         if job.parent is None:
             columns["finish_number"] = self.last_finish_number(tx) + 1
         row = update(jobs).where(jobs.c.id == job.id).values(status=status, **over, **columns)

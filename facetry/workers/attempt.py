@@ -11,7 +11,6 @@ from facetry.storage.job import Job, Turn
 from facetry.storage.leases import Leases
 from facetry.storage.stores import Stores
 from facetry.workers import logs
-from facetry.workers.background import write_patiently
 from facetry.workers.contract import FanOut, Finished, Operation, Task
 
 _OUTAGES = ("database_unavailable", "storage_unavailable")
@@ -93,7 +92,7 @@ class Attempt:
             return
         if isinstance(error, DiskFull):
             self._stores.folders.free_drafts(job.id, job.claims)  # To have room to record it.
-        write_patiently(database, lambda tx: self._leases.fail(tx, job, error))
+        database.write_patiently(lambda tx: self._leases.fail(tx, job, error))
         self._tell("released")
 
     def _let_go(self, record: Callable[[Transaction], None]) -> bool:
@@ -104,7 +103,7 @@ class Attempt:
             record(tx)
             return True
 
-        return write_patiently(self._stores.database, fenced, wait_for_room=False)
+        return self._stores.database.write_patiently(fenced, wait_for_room=False)
 
 
 def out_of_memory(cap: str) -> FacetryError:

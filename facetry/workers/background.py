@@ -1,24 +1,36 @@
-"""Work that outlasts an outage: chores that repeat, and writes that wait for the database."""
+"""What a long-lived process needs: threads, chores that repeat, and stop signals."""
 
 import logging
+import signal
 import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from queue import Empty, SimpleQueue
 
-from facetry.errors import FacetryError, Unavailable
-from facetry.storage.database import Database, Transaction
-from facetry.storage.disk import DiskFull
+from facetry.errors import FacetryError
 from facetry.workers import logs
-
-T = TypeVar("T")
-_RETRY_SECONDS = 0.25
 
 
 def in_thread(target: Callable[[], object]) -> threading.Thread:
     thread = threading.Thread(target=target, daemon=True)
     thread.start()
     return thread
+
+
+def stop_signals() -> Callable[[float], bool]:
+    """Catch the signals that mean stop. The result waits some seconds for one."""
+    received: SimpleQueue[int] = SimpleQueue()  # Unlike an Event, it is safe in a signal handler.
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup
+            signal.signal(number, lambda caught, _: received.put(caught))
+
+    def arrived(seconds: float) -> bool:
+        try:
+            return bool(received.get(timeout=seconds))
+        except Empty:
+            return False
+
+    return arrived
 
 
 def every(seconds: float, name: str, chore: Callable[[], None]) -> None:
@@ -37,23 +49,6 @@ def every(seconds: float, name: str, chore: Callable[[], None]) -> None:
             time.sleep(seconds)
 
     in_thread(repeat)
-
-
-def write_patiently(
-    database: Database, change: Callable[[Transaction], T], *, wait_for_room: bool = True
-) -> T:
-    """`change` must be fenced: a commit can succeed even though its answer is lost."""
-    while True:
-        try:
-            with database.write() as tx:
-                return change(tx)
-        except DiskFull:
-            if not wait_for_room:
-                raise
-        except Unavailable as error:
-            if error.code != "database_unavailable":
-                raise
-        time.sleep(_RETRY_SECONDS)
 
 
 def _report(chore: str, error: Exception) -> None:

@@ -1,6 +1,7 @@
 """The process that computes. It is started by a worker, and killed to stop a job."""
 
 import fcntl
+import gc
 import json
 import os
 import signal
@@ -16,10 +17,12 @@ from facetry.storage.job import Job
 from facetry.storage.stores import Stores
 from facetry.workers import logs
 from facetry.workers.attempt import Attempt
-from facetry.workers.background import in_thread
+from facetry.workers.background import every, in_thread
 
 # A plugin may report progress in its innermost loop.
 _PROGRESS_SECONDS = 0.02
+# By default a kernel's thread waits 5 ms after every call if another thread is running Python.
+_SWITCH_SECONDS = 0.0005
 
 
 class _Channel:
@@ -79,11 +82,15 @@ def main(descriptor: int) -> None:
     channel = _Channel(descriptor)
     settings = Settings.from_environment()
     logs.configure(settings.log_level)
-    # This takes seconds to import, so the lifeline comes first.
+    # These take seconds to import, so the lifeline comes first.
+    from facetry.storage import indexes
     from facetry.workers.operations import OPERATIONS
 
     stores = Stores(settings, migrated=True)
     stores.jobs.publish = lambda job, queue: channel.tell("publish", job, queue)
+    every(indexes.CLOSING_SECONDS, "close_deleted", lambda: indexes.close_deleted(stores.objects))
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # The libraries' objects stay for good, so no collection need visit them.
     warm_up = _warm_up(settings)
     while True:
         word, *values = channel.listen()

@@ -14,7 +14,7 @@ from facetry.storage.leases import Leases
 from facetry.storage.stores import Stores
 from facetry.workers import logs
 from facetry.workers.attempt import out_of_memory
-from facetry.workers.background import in_thread, write_patiently
+from facetry.workers.background import in_thread
 from facetry.workers.pool import Pool, Runner, RunnerDied
 
 _WATCH_SECONDS = 0.05
@@ -107,4 +107,4 @@ class Supervisor:
 
     def _record(self, cause: str, change: Callable[[Transaction], None]) -> None:
         logs.event("attempt_stopped", logging.WARNING, cause=cause)
-        write_patiently(self._stores.database, change)
+        self._stores.database.write_patiently(change)

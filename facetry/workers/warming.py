@@ -29,8 +29,7 @@ from facetry.text.shard import Shard
 
 def warm_up(settings: Settings) -> Iterator[None]:
     """Pauses after each piece, so that a job which arrives meanwhile waits for one at most."""
-    with tempfile.TemporaryDirectory(prefix="facetry-warm-") as folder:
-        corpus = _index_example(settings, Path(folder))
+    corpus = _index_example(settings)
     yield
     facets = _run("dimensions", corpus, {"n_clusters": [3, 2]})
     yield
@@ -46,7 +45,7 @@ def warm_up(settings: Settings) -> Iterator[None]:
     project(topics, corpus)
 
 
-def _index_example(settings: Settings, folder: Path) -> Corpus:
+def _index_example(settings: Settings) -> Corpus:
     """By way of files: mapped arrays are read-only, and numba compiles apart for those."""
     reader = DocumentReader(REVIEWS, ReadOptions("csv"), Settings().limits)
     documents = pa.Table.from_batches(list(reader))
@@ -54,8 +53,10 @@ def _index_example(settings: Settings, folder: Path) -> Corpus:
     sampler = ProfileSampler()
     sampler.add(documents)
     profile, _ = sampler.profile(language=None, encoder="none", settings=settings)
-    index_shard(documents, profile, settings).write(folder)
-    return Corpus.open([Shard.open(folder)], profile)
+    shard = index_shard(documents, profile, settings)
+    with tempfile.TemporaryDirectory(prefix="facetry-warm-") as folder:
+        shard.write(Path(folder))
+        return Corpus.open([Shard.open(Path(folder))], profile)
 
 
 def _run(

@@ -1,7 +1,6 @@
 """A worker process: one slot for interactive jobs, some for the rest, and the chores."""
 
 import os
-import signal
 import socket
 import threading
 import time
@@ -15,7 +14,7 @@ from facetry.storage.job import BATCH, INTERACTIVE
 from facetry.storage.leases import Leases
 from facetry.storage.stores import Stores
 from facetry.workers import logs
-from facetry.workers.background import every, in_thread, write_patiently
+from facetry.workers.background import every, in_thread, stop_signals
 from facetry.workers.broker import Broker
 from facetry.workers.pool import Pool
 from facetry.workers.supervision import Supervisor
@@ -49,14 +48,14 @@ class Worker:
 
     def run(self) -> None:
         """Work until SIGTERM or SIGINT."""
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: self._stopping.set())
+        told_to_stop = stop_signals()
         for queue, busy in zip(self._queues, self._busy, strict=True):
             self._start_slot(queue, busy)
         self._start_chores()
         logs.event("worker_started", slots=len(self._queues), threads=self._settings.threads)
-        while not self._stopping.wait(0.5):
+        while not told_to_stop(0.5):
             pass
+        self._stopping.set()
         self._shut_down()
 
     def _start_slot(self, queue: str, busy: threading.Lock) -> None:
@@ -72,7 +71,7 @@ class Worker:
 
     def _attempt(self, job_id: str) -> None:
         try:
-            job = write_patiently(self._stores.database, lambda tx: self._leases.claim(tx, job_id))
+            job = self._stores.database.write_patiently(lambda tx: self._leases.claim(tx, job_id))
             if job:
                 logs.context.set({"job": job.id, "corpus": job.corpus})
                 logs.event("attempt_started", kind=job.kind, attempt=job.attempts)
@@ -89,7 +88,7 @@ class Worker:
         every(1, "republish", sweeper.republish)
         every(1, "collect", self._stores.folders.collect)
         every(
-            40 * self._settings.lease_seconds,
+            600,
             "deep_clean",
             partial(upkeep.deep_clean, self._stores),
         )

@@ -148,7 +148,7 @@ def test_a_key_locks_a_running_service_and_revoking_it_does_not_unlock_it(deploy
     ],
 )
 def test_without_a_key_a_foreign_page_is_refused(embedded_service, headers, status):
-    for path in ("/", "/v1/corpora", "/metrics"):
+    for path in ("/", "/health", "/v1/corpora", "/metrics"):
         assert embedded_service.http.get(path, headers=headers).status_code == status
 
 

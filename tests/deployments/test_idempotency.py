@@ -56,6 +56,14 @@ def test_a_post_that_creates_nothing_honours_the_key_too(post):
     assert calls.problem(other) == (422, "idempotency_key_reused")
 
 
+def test_a_reused_key_cancels_nothing(service, post, corpus, tmp_path):
+    first, second = (calls.submit(service.http, corpus, gate=str(tmp_path / "go")) for _ in "ab")
+    assert post(f"/v1/jobs/{second}/cancel").status_code == 200
+    assert post(f"/v1/jobs/{first}/cancel").status_code == 422
+    (tmp_path / "go").touch()
+    calls.succeeded(service.http, first)
+
+
 def test_a_replay_does_not_bring_back_an_erased_document(service, post):
     texts = ["the wombat slept", "the hotel was quiet", "the hotel was noisy"]
     corpus = calls.upload(service.http, [{"text": text, "kind": "all"} for text in texts])

@@ -49,10 +49,12 @@ def test_serve_restarts_parts_that_die_and_their_runners_die_with_them(deploy):
     service = deploy(plugins=True, lease_seconds=600)
     corpus = calls.upload(service.http)
     stuck = calls.runner_of(service.http, calls.submit(service.http, corpus, fault="spin"))
-    parts = psutil.Process(service.api.process.pid).children()
+    serve, *family = service.api.family()
+    parts = serve.children()
     assert len(parts) == 2
     send(signal.SIGKILL, parts)
-    all_end([stuck])
+    assert stuck in family
+    all_end(family)
     service.wait_for("/health")
     calls.succeeded(service.http, calls.submit(service.http, corpus))
 
