@@ -35,8 +35,8 @@ DEFAULT_BOUNDS = Bounds(sets=400, words=3000, documents=25_000, members=150_000,
 # Any β but 2 visits every cell, five times an iteration.
 GENERAL_BOUNDS = Bounds(sets=100, words=500, documents=1500, members=150_000, iterations=20)
 
-# Multiplications in one decomposition: about a minute on two cores. Large ones stop sooner.
-_MOST_WORK = 1e12
+# Multiplications in one decomposition: some 20 s on two cores. Large ones stop sooner.
+_MOST_WORK = 3e11
 _FEWEST_ITERATIONS = 10
 # Several arrays of the core's size are alive at once, and each rank has a Gram matrix to invert.
 _MOST_CORE_CELLS = 64_000_000
@@ -102,13 +102,13 @@ class Factoring:
         self._decompose(tensor, model)
         if self._options.induction == "tf-projected":
             points = product(self._counts, model.factors[WORDS])
-            return unit_rows(points), points.any(axis=1)
+            return unit_rows(points), np.count_nonzero(points, axis=1) > 0
         factor = model.factors[DOCUMENTS] * (tensor.document_squares > 0)[:, None].astype("f4")
         if self._options.induction == "monothetic":
             factor = np.eye(factor.shape[1], dtype="f4")[factor.argmax(axis=1)] * np.sign(factor)
         points = np.zeros((self._counts.shape[0], factor.shape[1]), np.float32)
         points[self._rows] = unit_rows(factor)
-        return points, points.any(axis=1)
+        return points, np.count_nonzero(points, axis=1) > 0
 
     def _decompose(self, tensor: SetTensor, model: Tucker) -> None:
         cells = (tensor.members @ np.diff(tensor.terms.indptr).astype(float)).sum()
