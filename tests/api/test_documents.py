@@ -1,11 +1,10 @@
+from itertools import groupby
 from urllib.parse import quote
 
 import pytest
-from sqlalchemy import select
 
 from facetry.storage import corpora
 from facetry.storage.stores import open_database
-from facetry.storage.tables import jobs
 from tests.api.helpers import Api, cluster_named, problem, reviews
 
 
@@ -125,13 +124,13 @@ def test_a_large_file_is_indexed_by_children_on_many_workers(scaled_service):
     api = Api(scaled_service.http)
     texts = [{"id": str(n), "text": f"{row['text']} {n}"} for n, row in enumerate(reviews() * 4)]
     corpus = api.upload(texts[:800])
-    job = api.append(corpus, [{"id": "0", "text": "zeppelin"}, *texts[800:]], on_existing="replace")
+    api.append(corpus, [{"id": "0", "text": "zeppelin"}, *texts[800:]], on_existing="replace")
     path = f"/v1/corpora/{corpus['id']}/documents"
     assert [api.get(path, q=word)["total"] for word in ("zeppelin", "799", "1599")] == [1, 1, 1]
     assert api.get(path, limit=1)["total"] == 1600
-    with open_database(scaled_service.settings).read() as tx:
-        parents = tx.scalars(select(jobs.c.parent).where(jobs.c.corpus == corpus["id"])).all()
-    assert min(parents.count(corpus["job"]), parents.count(job["id"])) > 2
+    started = [e for e in scaled_service.events("attempt_started") if e["corpus"] == corpus["id"]]
+    kinds = [kind for kind, _ in groupby(event["kind"] for event in started)]
+    assert kinds == ["index", "index_shards", "index", "append", "index_shards", "append"]
 
 
 def test_appends_that_are_sent_at_once_all_arrive(api):

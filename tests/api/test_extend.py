@@ -25,7 +25,7 @@ def test_appended_documents_are_sorted_and_the_old_ones_untouched(api):
     assert api.rows(api.extend(child)) == rows
 
 
-def test_another_corpus_is_sorted_into_the_same_clusters(api, clustered):
+def test_another_corpus_is_sorted_into_the_same_clusters(api, service, clustered):
     """On the scaled deployment this has enough shards to fan out."""
     other = api.upload([{"text": row["text"]} for row in reviews()])
     child = api.extend(clustered, corpus=other["id"])
@@ -34,6 +34,8 @@ def test_another_corpus_is_sorted_into_the_same_clusters(api, clustered):
     expected = api.assign(clustered, [row["text"] for row in reviews()])
     assert [row["cluster"] for row in api.rows(child)] == [row["cluster"] for row in expected]
     assert {job["kind"] for job in api.all("/v1/jobs", corpus=other["id"])} == {"index", "extend"}
+    started = [e for e in service.events("attempt_started") if e["corpus"] == other["id"]]
+    assert ("place_shards" in [event["kind"] for event in started]) == bool(service.servers)
     unknown = api.http.post(f"/v1/organizations/{clustered['id']}/extend", json={"corpus": "c0"})
     problem(unknown, 422, "unknown_corpus")
 

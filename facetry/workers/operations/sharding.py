@@ -14,6 +14,7 @@ from facetry.storage.documents import read_documents, write_documents
 from facetry.storage.indexes import open_shard
 from facetry.storage.job import NewJob
 from facetry.storage.manifest import ShardEntry
+from facetry.text.encoder import Progress, ignore
 from facetry.text.indexing import index_shard
 from facetry.text.parallel import thread_map
 from facetry.text.profile import Profile
@@ -166,21 +167,27 @@ def _index_each(
     waiting = [shard for shard in shards if not shard.index]
     done: dict[str, ShardEntry] = {}
     stage = "encoding" if is_encoded(profile) else "indexing"
-    task.progress(start, stage)
+
+    def report(share_of_shard: float) -> None:
+        share = (len(done) + share_of_shard) / max(1, len(waiting))
+        task.progress(start + (0.9 - start) * share, stage)
 
     def index(shard: ShardEntry) -> None:
-        done[shard.documents] = index_stored(task, shard, profile)
-        task.progress(start + (0.9 - start) * len(done) / len(waiting), stage)
+        done[shard.documents] = index_stored(task, shard, profile, report)
+        report(0.0)
 
+    report(0.0)
     # One shard keeps every core busy in the encoder, while its words leave some idle.
     for group in [[shard] for shard in waiting] if is_encoded(profile) else [waiting]:
         thread_map(index, group)
     return [done.get(shard.documents, shard) for shard in shards]
 
 
-def index_stored(task: Task, shard: ShardEntry, profile: Profile) -> ShardEntry:
-    indexed = index_shard(read_documents(task.stores.objects, shard), profile, task.stores.settings)
-    return store_index(task, shard, indexed)
+def index_stored(
+    task: Task, shard: ShardEntry, profile: Profile, progress: Progress = ignore
+) -> ShardEntry:
+    documents = read_documents(task.stores.objects, shard)
+    return store_index(task, shard, index_shard(documents, profile, task.stores.settings, progress))
 
 
 def empty_notice(task: Task, shards: list[ShardEntry]) -> list[str]:
