@@ -10,19 +10,24 @@ from facetry.text.linalg import orthonormal, with_data
 # Extra directions that make the leading ones converge in a few rounds.
 _OVERSAMPLING = 8
 _N_ROUNDS = 5
-# An organization of ever more clusters explains everything, and leaves nothing to be unlike it.
-_MOST_KNOWN_CLUSTERS = 100
+# Bounds the memory for a dimension that is voted on or held fixed.
+MOST_CLUSTERS = 100
 
 
 def one_hot(labels: np.ndarray, n_clusters: int) -> np.ndarray:
     return (labels[:, None] == np.arange(n_clusters)).astype(np.float32)
 
 
-def known_clusters(membership: sparse.csr_array) -> np.ndarray:
-    """The columns of its largest clusters, as a dense array."""
+def hardened(chances: np.ndarray) -> np.ndarray:
+    return one_hot(chances.argmax(axis=1), chances.shape[1])
+
+
+def largest_clusters(
+    membership: np.ndarray | sparse.csr_array, most: int = MOST_CLUSTERS
+) -> np.ndarray:
+    """The columns of up to `most` clusters that are not empty."""
     sizes = membership.sum(axis=0)
-    largest = np.argsort(-sizes, kind="stable")[:_MOST_KNOWN_CLUSTERS]
-    return membership[:, largest[sizes[largest] > 1]].toarray().astype(np.float32)
+    return np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(sizes))]
 
 
 def squared(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from facetry.analysis.clustering import Clustering
-from facetry.analysis.facets.algebra import known_clusters
 from facetry.analysis.facets.evidence import Evidence
+from facetry.analysis.facets.known import known_clusters
 from facetry.analysis.facets.search import Facet, Search
 from facetry.analysis.mixture import softmax
 from facetry.analysis.scorer import Scorer, fit_scorer
@@ -33,7 +33,7 @@ def discover(
     """
     progress(0.0, "counting")
     evidence = Evidence.gather(corpus, max(_numbers(n_clusters), default=0), seed)
-    known = [known_clusters(membership[evidence.rows]) for membership in unlike]
+    known = known_clusters(corpus, unlike, evidence.rows)
     progress(0.1, "searching")
     found: dict[int, Facet] = {}
     for slot, facet in Search(evidence, known, n_clusters, seed).facets():

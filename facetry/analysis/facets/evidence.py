@@ -7,8 +7,8 @@ from scipy import sparse
 
 from facetry.analysis.features import FeatureSpace
 from facetry.analysis.logistic import Features
+from facetry.analysis.scorer import features_and_counts
 from facetry.text.corpus import Corpus
-from facetry.text.linalg import weigh
 
 # Past this much text, more of it costs time and no longer changes the dimensions.
 _SAMPLE_WORDS = 1_200_000
@@ -34,6 +34,9 @@ class Evidence:
     features: Features
     is_content: np.ndarray
     """True for a term that is neither a stop word nor a pair."""
+    content_space: FeatureSpace
+    """Without stop words and pairs, which would blur a subject."""
+    content: Features
 
     @classmethod
     def gather(cls, corpus: Corpus, n_clusters: int, seed: int) -> "Evidence":
@@ -44,23 +47,21 @@ class Evidence:
             stop_words=True, bigrams=True, min_documents=least, max_terms=_MOST_TERMS
         )
         weights = vocabulary.idf * np.where(vocabulary.is_pair, _PAIR_WEIGHT, 1).astype(np.float32)
-        space = replace(FeatureSpace.plain(sample), vocabulary=vocabulary, term_weights=weights)
-        counts = sample.count(vocabulary)
-        is_content = sample.terms.columns_of(vocabulary.keys) >= 0
-        return cls(rows, sample, space, counts, features_of(sample, space, counts), is_content)
+        plain = FeatureSpace.plain(sample)
+        space = replace(plain, vocabulary=vocabulary, term_weights=weights)
+        features, counts = _features(sample, space)
+        is_content = plain.vocabulary.columns_of(vocabulary.keys) >= 0
+        content = _features(sample, plain)[0]
+        return cls(rows, sample, space, counts, features, is_content, plain, content)
 
     def __len__(self) -> int:
         return len(self.rows)
 
 
-def features_of(corpus: Corpus, space: FeatureSpace, counts: sparse.csr_array) -> Features:
-    terms = weigh(counts, space.term_weights)
-    if len(space.people):
-        terms = sparse.hstack([terms, space.people_of(corpus)], "csr", np.float32)
-    embeddings = space.embeddings_of(corpus)
-    if embeddings is None:
-        return Features(terms, np.zeros((len(corpus), 0), np.float32))
-    return Features(terms, embeddings - embeddings.mean(axis=0))
+def _features(sample: Corpus, space: FeatureSpace) -> tuple[Features, sparse.csr_array]:
+    embeddings = space.embeddings_of(sample)
+    centre = np.zeros(0, np.float32) if embeddings is None else embeddings.mean(axis=0)
+    return features_and_counts(space, centre, sample)
 
 
 def _sample_size(corpus: Corpus, n_clusters: int) -> int:

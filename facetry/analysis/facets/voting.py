@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from facetry.analysis.facets.algebra import span, squared, without
+from facetry.analysis.facets.algebra import MOST_CLUSTERS, explained, span, squared, without
 from facetry.analysis.facets.subjects import word_shares
 from facetry.analysis.mixture import softmax
 from facetry.text.linalg import product, transposed_product
@@ -20,8 +20,12 @@ _N_FOLDS = 5
 _PRIOR = 1.0
 # Votes are measured against labels that are partly wrong, which understates them.
 _BOLDNESS = 1.5
+# At 1, the largest cluster slowly swallows every document that says little.
+_SIZE_WEIGHT = 0.5
 # A round that leaves a cluster less than this share of its first size is following noise.
 _SMALLEST_REMNANT = 0.2
+# How much more of a dimension's variance the others may come to explain.
+_MOST_DRIFT = 0.15
 # Voting ends once no more than this share of the documents change cluster.
 _SETTLED = 0.005
 
@@ -64,41 +68,53 @@ class Voters:
         squares = transposed_product(squared(terms), np.ones(n_documents))
         self._means = totals / np.float32(n_documents)
         self._uses_per_weight = totals / (squares + 1e-12)
+        self.held: list[np.ndarray] = []
+        self._told: list[np.ndarray] = []
+
+    def hold(self, chances: np.ndarray) -> None:
+        """Fix a dimension. The words that it explains no longer vote on others."""
+        self.held.append(chances)
+        self._told.append(self._tally(chances).chi_squared)
 
     def redraw(
-        self,
-        found: Sequence[np.ndarray],
-        fixed: Sequence[np.ndarray],
-        n_rounds: int,
-        helpers: Sequence[VectorVoter] = (),
+        self, found: Sequence[np.ndarray], n_rounds: int, helpers: Sequence[VectorVoter] = ()
     ) -> list[np.ndarray]:
         """The chances (documents by clusters) of `found`, each given all the other dimensions."""
-        chances = [*found, *fixed]
-        tallies = [self._tally(each) for each in chances]
+        chances = list(found)
+        if max(each.shape[1] for each in found) > MOST_CLUSTERS:
+            return chances  # too few documents in each for their words to say much
         for _ in range(n_rounds):
-            before = list(chances)
+            before, tallies = list(chances), [self._tally(each) for each in chances]
+            shares = word_shares([*(tally.chi_squared for tally in tallies), *self._told])
             for at, first in enumerate(found):
-                share = word_shares([tally.chi_squared for tally in tallies])[at]
-                basis = span(len(first), chances[:at] + chances[at + 1 :])
-                news = without(chances[at], basis)
-                votes = _standardised(self._votes(tallies[at].log_ratios * share[:, None]), basis)
-                for helper in helpers:
-                    votes += helper.weight * _standardised(helper.votes(news, self._folds), basis)
-                new = _posterior(chances[at], news, votes)
-                if (_sizes(new) >= _SMALLEST_REMNANT * _sizes(first)).all():
-                    chances[at], tallies[at] = new, self._tally(new)
+                others = [*chances[:at], *chances[at + 1 :], *self.held]
+                weights = tallies[at].log_ratios * shares[at][:, None]
+                new = self._vote(chances[at], others, weights, helpers)
+                chances[at] = new if _is_sound(new, first, self.held) else chances[at]
             if all(_moved(old, new) <= _SETTLED for old, new in zip(before, chances, strict=True)):
                 break
-        return chances[: len(found)]
+        return chances
 
     def _tally(self, chances: np.ndarray) -> Tally:
         pairs = zip(self._parts, self._folds, strict=True)
         own = np.array([transposed_product(part, chances[fold]).T for part, fold in pairs])
         return Tally(np.maximum(own.sum(axis=0) - own, 0) * self._uses_per_weight)
 
-    def _votes(self, weights: np.ndarray) -> np.ndarray:
+    def _vote(
+        self,
+        chances: np.ndarray,
+        others: list[np.ndarray],
+        weights: np.ndarray,
+        helpers: Sequence[VectorVoter],
+    ) -> np.ndarray:
+        basis = span(len(chances), others)
+        news = without(chances, basis)
         pairs = zip(self._parts, weights, strict=True)
-        return np.vstack([product(part, own.T) - own @ self._means for part, own in pairs])
+        words = np.vstack([product(part, own.T) - own @ self._means for part, own in pairs])
+        votes = _standardised(words, basis)
+        for helper in helpers:
+            votes += helper.weight * _standardised(helper.votes(news, self._folds), basis)
+        return _posterior(chances, news, votes)
 
 
 def _standardised(votes: np.ndarray, basis: np.ndarray) -> np.ndarray:
@@ -114,7 +130,14 @@ def _posterior(chances: np.ndarray, news: np.ndarray, votes: np.ndarray) -> np.n
         return chances
     noise = np.square(votes - gain * news).sum() / (votes.size - len(votes)) + 1e-6
     evidence = (votes + gain * (chances - news)) * (_BOLDNESS * gain / noise)
-    return softmax(evidence + np.log(chances.mean(axis=0) + 1e-9)).astype(np.float32)
+    return softmax(evidence + _SIZE_WEIGHT * np.log(chances.mean(axis=0) + 1e-9)).astype(np.float32)
+
+
+def _is_sound(new: np.ndarray, first: np.ndarray, fixed: Sequence[np.ndarray]) -> bool:
+    """False if votes are emptying a cluster, or drifting back to a dimension that is known."""
+    if (_sizes(new) < _SMALLEST_REMNANT * _sizes(first)).any():
+        return False
+    return not fixed or explained(new, fixed) <= explained(first, fixed) + _MOST_DRIFT
 
 
 def _sizes(chances: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from facetry.analysis.clustering import Clustering
-from facetry.analysis.facets.algebra import known_clusters, without
+from facetry.analysis.facets.algebra import without
+from facetry.analysis.facets.known import known_clusters
 from facetry.analysis.features import FeatureSpace
 from facetry.analysis.kmeans import kmeans
 from facetry.analysis.organization import Term
@@ -52,8 +53,7 @@ def published_dimensions(
     presence = _presence(sample, vocabulary)
     progress(0.2, "solving")
     widths = np.minimum(np.array(sizes) - 1, _MOST_EIGENVECTORS // len(sizes))
-    known = [known_clusters(membership[rows]) for membership in unlike]
-    spectrum = solve(presence, int(widths.sum()), known, seed)
+    spectrum = solve(presence, int(widths.sum()), known_clusters(corpus, unlike, rows), seed)
     points = _place_everyone(corpus, rows, vocabulary, presence, spectrum)
 
     progress(0.7, "splitting")
