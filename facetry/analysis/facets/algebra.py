@@ -9,7 +9,6 @@ from facetry.text.linalg import orthonormal, with_data
 
 # Extra directions that make the leading ones converge in a few rounds.
 _OVERSAMPLING = 8
-_N_ROUNDS = 5
 # Bounds the memory for a dimension that is voted on or held fixed.
 MOST_CLUSTERS = 100
 
@@ -58,12 +57,12 @@ def explained(values: np.ndarray, blocks: Sequence[np.ndarray]) -> float:
 
 
 def leading_axes(
-    operator: Callable[[np.ndarray], np.ndarray], size: int, rank: int, seed: int
+    operator: Callable[[np.ndarray], np.ndarray], size: int, rank: int, seed: int, n_rounds: int = 5
 ) -> tuple[np.ndarray, np.ndarray]:
     """A symmetric operator's largest positive eigenvalues and their vectors: at most `rank`."""
     width = min(rank + _OVERSAMPLING, size)
     axes = np.random.default_rng(seed).standard_normal((size, width), np.float32)
-    for _ in range(_N_ROUNDS):
+    for _ in range(n_rounds):
         axes = orthonormal(operator(axes))
     values, turn = np.linalg.eigh(axes.T @ operator(axes))
     kept = np.flatnonzero(values > 1e-4)[::-1][:rank]

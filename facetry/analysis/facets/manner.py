@@ -6,6 +6,7 @@ once, they are no likelier to be said again. And it has such words at both of it
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -19,7 +20,17 @@ from facetry.text.linalg import indicator, product, transposed_product, unit_row
 _PASSAGE_WORDS = 20
 _MOST_PASSAGES = 16
 _N_FACTORS = 10
+# A tone is barely stronger than the factors after it, so it takes more rounds than a subject.
+_N_PRODUCTS = 8
 _N_ROUNDS = 25
+
+
+@dataclass(frozen=True)
+class Scale:
+    places: np.ndarray
+    """Each document's place between the two ends, with 0 in the middle."""
+    points: np.ndarray
+    """Documents by the factors that it is a mix of."""
 
 
 class Manner:
@@ -43,20 +54,21 @@ class Manner:
         self._squares = _column_squares(self._presence)
         self._repeats = self._squares - _column_squares(passages)
 
-    def scale(self, known: Sequence[np.ndarray], seed: int) -> np.ndarray:
-        """Each document's place on the clearest scale that `known` leaves; 0 if there is none."""
+    def scale(self, known: Sequence[np.ndarray], seed: int) -> Scale:
+        """The clearest scale that `known` leaves. Every place is 0 if there is none."""
         basis = span(len(self._trend), [self._trend, *known])
         axes = self._factors(basis, seed)
+        points = without(product(self._presence, axes), basis)
         if not axes[self._is_content].any():
-            return np.zeros(len(basis))
+            return Scale(np.zeros(len(basis)), points)
         turn = _most_bipolar(axes[self._is_content], self.calm[self._is_content])
-        return without(product(self._presence, axes @ turn), basis)
+        return Scale(points @ turn, points)
 
-    def scale_within(self, points: np.ndarray) -> np.ndarray:
+    def scale_within(self, points: np.ndarray) -> Scale:
         """The same among given factors (documents by factors), such as those of embeddings."""
         points = without(points, span(len(points), [self._trend]))
         loadings = transposed_product(self._presence, points)[self._is_content]
-        return points @ _most_bipolar(loadings, self.calm[self._is_content])
+        return Scale(points @ _most_bipolar(loadings, self.calm[self._is_content]), points)
 
     def merit(self, chances: np.ndarray) -> float:
         """The product of the calm words' energies, beyond chance, on the two sides of a split."""
@@ -79,7 +91,7 @@ class Manner:
             expected = means @ (basis.T @ product(self._gather, shares * elsewhere))
             return transposed_product(self._passages, elsewhere) - expected - self._repeats * axes
 
-        return leading_axes(covariance, len(means), _N_FACTORS, seed)[1]
+        return leading_axes(covariance, len(means), _N_FACTORS, seed, _N_PRODUCTS)[1]
 
 
 def _presence(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:

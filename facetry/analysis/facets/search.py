@@ -9,7 +9,7 @@ import numpy as np
 from facetry.analysis.facets.algebra import explained, hardened, largest_clusters, one_hot
 from facetry.analysis.facets.evidence import Evidence
 from facetry.analysis.facets.factors import Factors
-from facetry.analysis.facets.manner import Manner
+from facetry.analysis.facets.manner import Manner, Scale
 from facetry.analysis.facets.subjects import natural_size, rough_split, split, split_jointly
 from facetry.analysis.facets.voting import VectorVoter, Voters
 from facetry.analysis.features import FeatureSpace
@@ -18,13 +18,14 @@ from facetry.analysis.features import FeatureSpace
 _MAIN_SUBJECT_ROUNDS = 20
 _SUBJECT_ROUNDS = 4
 # More rounds slowly trade a scale of manner for a topic.
-_MANNER_ROUNDS = 2
+_MANNER_ROUNDS = 3
 # Embeddings hold a split in place, and need longer to correct a start from words.
 _EMBEDDING_ROUNDS = 6
 # Weight and ridge. Embeddings have too many axes to whiten. Factors are few, and once whitened
 # they favour a gap between clusters over mere spread.
 _EMBEDDING_VOTE = (2.0, 15.0)
 _FACTOR_VOTE = (0.3, 0.1)
+_MANNER_VOTE = (0.5, 0.01)
 # Shares of a split's variance that earlier dimensions explain.
 _UNRELATED = 0.03
 _MOSTLY_KNOWN = 0.5
@@ -35,8 +36,8 @@ _URGENT = 0.2
 _PROMISING = 0.3
 # "auto" gets factors for so many clusters. With more, k-means finds gaps that are not there.
 _AUTO_CLUSTERS = 10
-# How far a manner's feature space plays down topical words.
-_CALM_POWER = 0.25
+# How far a manner plays down topical words, in its votes and its feature space.
+_CALM_POWER = 0.4
 
 
 @dataclass(frozen=True)
@@ -129,15 +130,16 @@ class Search:
     def _next_manner(self, rest: Factors) -> np.ndarray | None:
         """Of a few starts, the one that ends with the most calm words on both sides."""
         scales = [self._free_scale]
-        if explained(self._free_scale[:, None], self._taken) > _UNRELATED:
+        if explained(self._free_scale.places[:, None], self._taken) > _UNRELATED:
             scales.append(self._manner.scale(self._taken, self._seed))
+        helpers, n_rounds = [VectorVoter(scales[-1].points, *_MANNER_VOTE)], _MANNER_ROUNDS
         if self._embeddings:
             scales.append(self._manner.scale_within(rest.points))
-        starts = [one_hot(scale > 0, 2) for scale in scales]
+            helpers, n_rounds = self._embeddings, _EMBEDDING_ROUNDS
+        starts = [one_hot(scale.places > 0, 2) for scale in scales]
         starts.append(rough_split(rest.points, 2, self._seed))
-        n_rounds = _EMBEDDING_ROUNDS if self._embeddings else _MANNER_ROUNDS
         ends = [
-            self._voters.redraw([start], n_rounds, self._embeddings)[0]
+            self._voters.redraw([start], n_rounds, helpers, self._say)[0]
             for start in filter(self._is_new, starts)
         ]
         return max(filter(self._is_new, ends), key=self._manner.merit, default=None)
@@ -146,7 +148,7 @@ class Search:
         return explained(hardened(chances), self._taken) < _MOSTLY_KNOWN
 
     @cached_property
-    def _free_scale(self) -> np.ndarray:
+    def _free_scale(self) -> Scale:
         """Found as if there were no subject, which may have taken along part of the tone."""
         return self._manner.scale(self._known, self._seed)
 
@@ -155,9 +157,13 @@ class Search:
         return Manner(self._evidence, self._factors.points)
 
     @cached_property
+    def _say(self) -> np.ndarray:
+        return self._manner.calm**_CALM_POWER
+
+    @cached_property
     def _manner_space(self) -> FeatureSpace:
         space = self._evidence.space
-        weights = space.term_weights * self._manner.calm**_CALM_POWER
+        weights = space.term_weights * self._say
         # Pairs help to find a manner. In sorting new documents they mostly double the time.
         kept = ~space.vocabulary.is_pair
         return replace(space, vocabulary=space.vocabulary.select(kept), term_weights=weights[kept])

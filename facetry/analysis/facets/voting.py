@@ -37,7 +37,9 @@ class VectorVoter:
         """`weight` is relative to the words', and `ridge` to the mean variance of an axis."""
         self.weight, self._vectors = weight, vectors
         gram = vectors.T @ vectors
-        gram += (ridge * np.trace(gram) / len(gram) + 1e-6) * np.eye(len(gram), dtype=np.float32)
+        gram += (ridge * np.trace(gram) / max(1, len(gram)) + 1e-6) * np.eye(
+            len(gram), dtype=np.float32
+        )
         self._whitened = vectors @ np.linalg.inv(gram)
 
     def votes(self, chances: np.ndarray, folds: list[slice]) -> np.ndarray:
@@ -77,15 +79,24 @@ class Voters:
         self._told.append(self._tally(chances).chi_squared)
 
     def redraw(
-        self, found: Sequence[np.ndarray], n_rounds: int, helpers: Sequence[VectorVoter] = ()
+        self,
+        found: Sequence[np.ndarray],
+        n_rounds: int,
+        helpers: Sequence[VectorVoter] = (),
+        say: np.ndarray | None = None,
     ) -> list[np.ndarray]:
-        """The chances (documents by clusters) of `found`, each given all the other dimensions."""
+        """The chances (documents by clusters) of `found`, each given all the other dimensions.
+
+        `say` scales the votes of the first terms, for as many as it lists.
+        """
         chances = list(found)
         if max(each.shape[1] for each in found) > MOST_CLUSTERS:
             return chances  # too few documents in each for their words to say much
         for _ in range(n_rounds):
             before, tallies = list(chances), [self._tally(each) for each in chances]
             shares = word_shares([*(tally.chi_squared for tally in tallies), *self._told])
+            if say is not None:
+                shares[:, :, : len(say)] *= say
             for at, first in enumerate(found):
                 others = [*chances[:at], *chances[at + 1 :], *self.held]
                 weights = tallies[at].log_ratios * shares[at][:, None]
