@@ -10,10 +10,8 @@ from facetry.cli.display import (
     print_organization,
     print_table,
 )
-from facetry.client import Client, Corpus, Organization, feedback
+from facetry.client import Client, feedback
 from facetry.example import REVIEWS
-
-_JUDGED = 20
 
 
 @click.command()
@@ -28,10 +26,13 @@ def demo(client: Client) -> None:
     for number, dimension in enumerate(dimensions, 1):
         print_organization(dimension, f"{number}. ")
 
-    tone = _correct(corpus, dimensions)
+    heading('CORRECT: add a cluster "Luggage" to the first, described in three words')
+    corrected = dimensions[0].refine([feedback.add("Luggage", "bag luggage suitcase")])
+    print_organization(corrected)
+    click.echo(f"\n{corrected.job.result['effects']['moved']} reviews moved.")
 
-    heading("MERGE: two partial filing schemes and the first dimension, made into one")
-    merged = corpus.consensus([corpus.organize("folder"), corpus.organize("tag"), dimensions[0]])
+    heading("MERGE: that, and the file's two partial filing schemes, made into one")
+    merged = corpus.consensus([corpus.organize("folder"), corpus.organize("tag"), corrected])
     print_organization(merged)
     print_notices(merged.job.result["notices"])
 
@@ -40,26 +41,6 @@ def demo(client: Client) -> None:
         "The soup was cold and our waiter was rude.",
         "Superb bass, and the battery lasts days.",
     ]
-    answers = zip(texts, merged.assign(texts), tone.assign(texts), strict=True)
-    print_table(["text", "kind", "tone"], ([text, a["name"], b["name"]] for text, a, b in answers))
-
-
-def _correct(corpus: Corpus, dimensions: list[Organization]) -> Organization:
-    """Play a user who wants the reviews by tone, and answers from the `tone` column."""
-    wanted = corpus.organize("tone")
-    nearest = max(dimensions, key=lambda dimension: dimension.compare(wanted).nmi or 0)
-    cluster_of = {
-        match["other_name"]: match["cluster"] for match in nearest.compare(wanted).mapping
-    }
-
-    items = [feedback.rename(cluster, tone) for tone, cluster in cluster_of.items()]
-    for doubtful in nearest.review().documents[:_JUDGED]:
-        tone = corpus.document(doubtful["id"])["fields"]["tone"]
-        items.append(feedback.document(cluster_of[tone], doubtful["id"]))
-    corrected = nearest.refine(items)
-
-    heading(f"CORRECT: name two clusters, and judge {_JUDGED} doubtful reviews by the tone column")
-    print_organization(corrected)
-    before, after = (each.compare(wanted).json["accuracy"] for each in (nearest, corrected))
-    click.echo(f"\nAgreement with that column went from {before:.0%} to {after:.0%}.")
-    return corrected
+    answers = zip(texts, merged.assign(texts), dimensions[1].assign(texts), strict=True)
+    rows = ([text, kind["name"], other["name"]] for text, kind, other in answers)
+    print_table(["text", "merged", "second dimension"], rows)
