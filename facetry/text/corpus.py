@@ -46,6 +46,7 @@ class Corpus:
         self._documents = documents
         self._cache: OrderedDict[Hashable, Any] = OrderedDict()
         self._views: OrderedDict[Hashable, Corpus] = OrderedDict()
+        self._counted: tuple[Vocabulary, sparse.csr_array] | None = None
         self.profile = index.profile
         self.language = index.profile.language
         self.embedding_size = index.embedding_size
@@ -160,7 +161,10 @@ class Corpus:
 
     def count(self, vocabulary: Vocabulary) -> sparse.csr_array:
         """Documents by terms. The vocabulary may come from any corpus."""
-        return self._index.words.count(self._selection, vocabulary)
+        # A round of feedback counts one scorer's terms several times over.
+        if self._counted is None or not self._counted[0].counts_like(vocabulary):
+            self._counted = vocabulary, self._index.words.count(self._selection, vocabulary)
+        return self._counted[1]
 
     def count_passages(self, vocabulary: Vocabulary, n_passages: np.ndarray) -> sparse.csr_array:
         """Passages by terms: each document is cut evenly into its number of consecutive rows."""

@@ -76,6 +76,9 @@ class Vocabulary:
     def _columns(self) -> dict[str, int]:
         return {key: column for column, key in enumerate(self.keys.to_pylist())}
 
+    def counts_like(self, other: "Vocabulary") -> bool:
+        return self is other or (self.language == other.language and self.keys.equals(other.keys))
+
     def select(self, columns: Sequence[int] | np.ndarray) -> "Vocabulary":
         """Those columns, given as numbers or as a mask."""
         chosen = np.arange(len(self))[columns]
