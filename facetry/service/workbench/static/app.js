@@ -11,13 +11,29 @@ function App() {
   const [crash] = useErrorBoundary((error) => console.error(error));
   if (crash) {
     const message = `The page failed (${crash.message}). Reload it; your results are stored.`;
-    return html`<${TopBar} /><main class="page"><${Problem} error=${{ message }} /></main>`;
+    return html`
+      <${TopBar} />
+      <main class="page"><${Problem} error=${{ message }} /></main>
+    `;
   }
   return html`
-    ${route.corpus ? html`<${Corpus} key=${route.corpus} route=${route} />` : html`<${Home} />`}
+    ${
+      route.corpus
+        ? html`
+            <${Corpus} key=${route.corpus} route=${route} />
+          `
+        : html`
+            <${Home} />
+          `
+    }
     <${KeyPrompt} />
     <${Toast} />
   `;
 }
 
-render(html`<${App} />`, document.getElementById("app"));
+render(
+  html`
+    <${App} />
+  `,
+  document.getElementById("app"),
+);

@@ -15,8 +15,9 @@ const ICONS = {
   up: "M8 10.5v-8M4.5 6L8 2.5 11.5 6M3 13.5h10",
 };
 
-export const Icon = ({ name }) =>
-  html`<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=${ICONS[name]} /></svg>`;
+export const Icon = ({ name }) => html`
+  <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=${ICONS[name]} /></svg>
+`;
 
 export const IconButton = ({ icon, label, ...rest }) => html`
   <button type="button" class="bare" title=${label} aria-label=${label} ...${rest}>
@@ -26,26 +27,48 @@ export const IconButton = ({ icon, label, ...rest }) => html`
 
 export const TopBar = ({ children }) => html`
   <header class="top">
-    <a class="brand" href="#/"><img src="workbench/icon.svg" alt="" />Facetry</a>
+    <a class="brand" href="#/">
+      <img src="workbench/icon.svg" alt="" />
+      Facetry
+    </a>
     ${children}
   </header>
 `;
 
 export const Problem = ({ error }) =>
-  error && html`<p class="problem" role="alert">${error.message}</p>`;
+  error &&
+  html`
+    <p class="problem" role="alert">${error.message}</p>
+  `;
 
 export const Notices = ({ notices }) =>
   notices?.length > 0 &&
-  html`<ul class="notices">${notices.map((notice) => html`<li>${notice}</li>`)}</ul>`;
+  html`
+    <ul class="notices">
+      ${notices.map(
+        (notice) => html`
+          <li>${notice}</li>
+        `,
+      )}
+    </ul>
+  `;
 
 /** Stands in for a `useLoad` result that has no data yet. */
 export const Pending = ({ error, label = "Loading" }) =>
   error
-    ? html`<${Problem} error=${error} />`
-    : html`<p class="loading" role="status">${label}…</p>`;
+    ? html`
+        <${Problem} error=${error} />
+      `
+    : html`
+        <p class="loading" role="status">${label}…</p>
+      `;
 
-export const Empty = ({ title, children }) =>
-  html`<div class="empty"><h2>${title}</h2>${children}</div>`;
+export const Empty = ({ title, children }) => html`
+  <div class="empty">
+    <h2>${title}</h2>
+    ${children}
+  </div>
+`;
 
 export const tint = (cluster) => ({ "--color": cluster?.color ?? "var(--unplaced)" });
 
@@ -55,26 +78,48 @@ export const ClusterName = ({ cluster }) => html`
   </span>
 `;
 
-export const Meter = ({ value }) =>
-  html`<span class="meter" aria-hidden="true"><i style=${{ width: percent(value ?? 0) }} /></span>`;
+export const Meter = ({ value }) => html`
+  <span class="meter" aria-hidden="true"><i style=${{ width: percent(value ?? 0) }} /></span>
+`;
 
 export const Strength = ({ value }) =>
   value != null &&
   html`
-    <span class="strength" title="How clearly the documents divide this way: 0 is noise, 1 is clear">
-      Strength <${Meter} value=${value} /> <b>${decimal(value)}</b>
+    <span
+      class="strength"
+      title="How clearly the documents divide this way: 0 is noise, 1 is clear"
+    >
+      Strength
+      <${Meter} value=${value} />
+      <b>${decimal(value)}</b>
     </span>
   `;
 
 export const ShareBar = ({ clusters }) => html`
   <div class="shares" aria-hidden="true">
-    ${clusters.map((cluster) => html`<i style=${{ ...tint(cluster), flexGrow: cluster.size }} />`)}
+    ${clusters.map(
+      (cluster) => html`
+        <i style=${{ ...tint(cluster), flexGrow: cluster.size }} />
+      `,
+    )}
   </div>
 `;
 
 export const Field = ({ label, hint, children }) => html`
-  <label class="field"><span>${label}</span>${children}${hint && html`<small>${hint}</small>`}</label>
+  <label class="field">
+    <span>${label}</span>
+    ${children}${
+      hint &&
+      html`
+        <small>${hint}</small>
+      `
+    }
+  </label>
 `;
 
-export const Check = ({ children, type = "checkbox", ...input }) =>
-  html`<label class="check"><input type=${type} ...${input} /><span>${children}</span></label>`;
+export const Check = ({ children, type = "checkbox", ...input }) => html`
+  <label class="check">
+    <input type=${type} ...${input} />
+    <span>${children}</span>
+  </label>
+`;

@@ -21,11 +21,20 @@ export function Dialog({ title, wide, onClose, children }) {
   }, []);
   const close = onClose && (() => element.current?.close());
   return html`
-    <dialog ref=${element} class=${wide ? "wide" : ""} aria-labelledby=${titleId}
-      onClose=${onClose ?? (() => element.current?.showModal())}>
+    <dialog
+      ref=${element}
+      class=${wide ? "wide" : ""}
+      aria-labelledby=${titleId}
+      onClose=${onClose ?? (() => element.current?.showModal())}
+    >
       <header>
         <h2 id=${titleId}>${title}</h2>
-        ${close && html`<${IconButton} icon="cross" label="Close" onClick=${close} />`}
+        ${
+          close &&
+          html`
+            <${IconButton} icon="cross" label="Close" onClick=${close} />
+          `
+        }
       </header>
       <${CloseContext.Provider} value=${close}>${children}<//>
     </dialog>
@@ -39,10 +48,26 @@ export function DialogButton({ label, icon, title = label, wide, children, ...bu
   return html`
     ${
       label
-        ? html`<button onClick=${onClick} ...${button}>${icon && html`<${Icon} name=${icon} />`}${label}</button>`
-        : html`<${IconButton} icon=${icon} label=${title} onClick=${onClick} ...${button} />`
+        ? html`
+            <button onClick=${onClick} ...${button}>
+              ${
+                icon &&
+                html`
+                  <${Icon} name=${icon} />
+                `
+              }${label}
+            </button>
+          `
+        : html`
+            <${IconButton} icon=${icon} label=${title} onClick=${onClick} ...${button} />
+          `
     }
-    ${open && html`<${Dialog} title=${title} wide=${wide} onClose=${() => setOpen(false)}>${children}<//>`}
+    ${
+      open &&
+      html`
+        <${Dialog} title=${title} wide=${wide} onClose=${() => setOpen(false)}>${children}<//>
+      `
+    }
   `;
 }
 
@@ -66,8 +91,18 @@ export function Form({ action, danger, onSubmit, children }) {
       ${children}
       <${Problem} error=${error} />
       <footer>
-        ${close && html`<button type="button" onClick=${close}>Cancel</button>`}
-        <button type="submit" class=${danger ? "danger" : "primary"} disabled=${busy} aria-busy=${busy}>
+        ${
+          close &&
+          html`
+            <button type="button" onClick=${close}>Cancel</button>
+          `
+        }
+        <button
+          type="submit"
+          class=${danger ? "danger" : "primary"}
+          disabled=${busy}
+          aria-busy=${busy}
+        >
           ${action}
         </button>
       </footer>

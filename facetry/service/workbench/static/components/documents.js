@@ -1,19 +1,15 @@
 import { get, post } from "../lib/api.js";
-import { useDraft } from "../lib/draft.js";
 import { cell, clipped, count, counted, percent } from "../lib/format.js";
 import { useLoad } from "../lib/hooks.js";
 import { findCluster } from "../lib/lineage.js";
 import { html, useState } from "../lib/ui.js";
 import { useWorkspace } from "../lib/workspace.js";
-import { ClusterName, Icon, Pending, tint } from "./basics.js";
-import { DialogButton, Form } from "./dialog.js";
+import { ClusterName, Pending, tint } from "./basics.js";
 import { LONGEST_MARKED, MarkedText } from "./marked-text.js";
-import { Select } from "./pickers.js";
+import { Verdict } from "./verdict.js";
 
 const PAGE_SIZE = 20;
 const N_FIELDS_SHOWN = 6;
-// Each document has its own menu of clusters. Past this many, one dialog is lighter.
-const LONGEST_MENU = 50;
 const REASONS = {
   empty: "has no words",
   unlabelled: "has no label",
@@ -40,52 +36,19 @@ export function useDecidingTerms(organization, documents = []) {
   });
 }
 
-function Move({ clusters, value, onMove }) {
-  if (clusters.length <= LONGEST_MENU) {
-    return html`<${Select} class="small" label="Move to" blank="Move to…" options=${clusters}
-      value=${value} onChange=${onMove} />`;
-  }
-  return html`
-    <${DialogButton} class="small" label="Move to…" title="Move the document">
-      <${Form} action="Move" onSubmit=${(form) => onMove(form.get("cluster"))}>
-        <${Select} name="cluster" label="Cluster" options=${clusters} />
-      <//>
-    <//>
-  `;
-}
-
-function Verdict({ organization, document }) {
-  const draft = useDraft(organization);
-  const item = (cluster, belongs) => ({
-    type: "document",
-    document: document.id,
-    cluster,
-    belongs,
-  });
-  const verdict = draft.verdictOn(item());
-  const here = verdict && verdict.cluster === document.cluster;
-  const button = (belongs, icon, label) => html`
-    <button class="small ${belongs ? "yes" : "no"}" aria-pressed=${Boolean(here && verdict.belongs === belongs)}
-      onClick=${() => draft.toggle(item(document.cluster, belongs))}>
-      <${Icon} name=${icon} />${label}
-    </button>
-  `;
-  const move = (cluster) => (cluster ? draft.add([item(cluster, true)]) : draft.drop([verdict]));
-  return html`
-    <span class="verdict">
-      ${document.cluster && [button(true, "check", "Confirm"), button(false, "cross", "Reject")]}
-      <${Move} clusters=${organization.clusters.filter(({ id }) => id !== document.cluster)}
-        value=${!here && verdict?.belongs ? verdict.cluster : undefined} onMove=${move} />
-    </span>
-  `;
-}
-
 function Fields({ fields }) {
   const { corpus } = useWorkspace();
   return Object.entries(fields)
     .filter(([name, value]) => cell(value) && !corpus.text.includes(name))
     .slice(0, N_FIELDS_SHOWN)
-    .map(([name, value]) => html`<span>${name}: <b>${clipped(cell(value), 40)}</b></span>`);
+    .map(
+      ([name, value]) => html`
+        <span>
+          ${name}${": "}
+          <b>${clipped(cell(value), 40)}</b>
+        </span>
+      `,
+    );
 }
 
 function Document({ document, organization, terms, judge, named, fields }) {
@@ -97,12 +60,40 @@ function Document({ document, organization, terms, judge, named, fields }) {
       <footer>
         <span class="facts">
           <span class="id">${document.id}</span>
-          ${organization && named && html`<${ClusterName} cluster=${cluster} />`}
-          ${document.reason && html`<span>${REASONS[document.reason]}</span>`}
-          ${judge && estimated && html`<span>${percent(document.confidence)} sure</span>`}
-          ${fields && html`<${Fields} fields=${document.fields} />`}
+          ${
+            organization &&
+            named &&
+            html`
+              <${ClusterName} cluster=${cluster} />
+            `
+          }
+          ${
+            document.reason &&
+            html`
+              <span>${REASONS[document.reason]}</span>
+            `
+          }
+          ${
+            judge &&
+            estimated &&
+            html`
+              <span>${percent(document.confidence)} sure</span>
+            `
+          }
+          ${
+            fields &&
+            html`
+              <${Fields} fields=${document.fields} />
+            `
+          }
         </span>
-        ${judge && organization && html`<${Verdict} organization=${organization} document=${document} />`}
+        ${
+          judge &&
+          organization &&
+          html`
+            <${Verdict} organization=${organization} document=${document} />
+          `
+        }
       </footer>
     </li>
   `;
@@ -122,7 +113,10 @@ function Pages({ query, ...display }) {
     [first, corpus.revision],
   );
   const deciding = useDecidingTerms(query.q ? undefined : organization, data?.items);
-  if (!data) return html`<${Pending} error=${error} />`;
+  if (!data)
+    return html`
+      <${Pending} error=${error} />
+    `;
 
   const total = query.id?.length ?? data.total;
   const last = Math.min(first + PAGE_SIZE, total);
@@ -131,28 +125,37 @@ function Pages({ query, ...display }) {
     setCursors(next);
   };
   return html`
-    <p class="total muted" role="status">${total ? counted(total, "document") : "No document matches."}</p>
+    <p class="total muted" role="status">
+      ${total ? counted(total, "document") : "No document matches."}
+    </p>
     <ul>
       ${data.items.map(
         (document, index) => html`
-          <${Document} key=${document.id} document=${document} organization=${organization}
-            terms=${query.q?.split(/\s+/) ?? deciding[index]} named=${!query.cluster} ...${display} />
+          <${Document}
+            key=${document.id}
+            document=${document}
+            organization=${organization}
+            terms=${query.q?.split(/\s+/) ?? deciding[index]}
+            named=${!query.cluster}
+            ...${display}
+          />
         `,
       )}
     </ul>
     ${
       total > PAGE_SIZE &&
       html`
-      <nav class="pager" aria-label="Pages">
-        <button disabled=${!first} onClick=${turn(cursors.slice(0, -1))}>Previous</button>
-        <span class="muted">${count(first + 1)}–${count(last)} of ${count(total)}</span>
-        <button disabled=${last >= total} onClick=${turn([...cursors, data.next])}>Next</button>
-      </nav>
-    `
+        <nav class="pager" aria-label="Pages">
+          <button disabled=${!first} onClick=${turn(cursors.slice(0, -1))}>Previous</button>
+          <span class="muted">${count(first + 1)}–${count(last)} of ${count(total)}</span>
+          <button disabled=${last >= total} onClick=${turn([...cursors, data.next])}>Next</button>
+        </nav>
+      `
     }
   `;
 }
 
 /** The documents that match a query of the API. `judge` adds verdicts, and `fields` their columns. */
-export const Documents = (props) =>
-  html`<div class="documents"><${Pages} key=${JSON.stringify(props.query)} ...${props} /></div>`;
+export const Documents = (props) => html`
+  <div class="documents"><${Pages} key=${JSON.stringify(props.query)} ...${props} /></div>
+`;

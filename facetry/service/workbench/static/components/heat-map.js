@@ -40,24 +40,44 @@ export function HeatMap({ comparison, organization, other, chosen = {}, onChoose
     const n = counts[column.index];
     return html`
       <td>
-        <button style=${heat(n / (sum(counts) || 1))} tabindex=${row === rows[0] && column === columns[0] ? 0 : -1}
+        <button
+          style=${heat(n / (sum(counts) || 1))}
+          tabindex=${row === rows[0] && column === columns[0] ? 0 : -1}
           aria-label="${row.name} and ${column.name}: ${count(n)}"
           aria-pressed=${chosen.row === row.id && chosen.column === column.id}
-          onClick=${() => onChoose({ row: row.id, column: column.id })}>
+          onClick=${() => onChoose({ row: row.id, column: column.id })}
+        >
           ${n === 0 ? "" : n < 0.5 ? "<1" : count(n)}
         </button>
       </td>
     `;
   }
-  const heading = (scope, owner, { id }) =>
-    html`<th scope=${scope}><${ClusterName} cluster=${findCluster(owner, id)} /></th>`;
+  const heading = (scope, owner, { id }) => html`
+    <th scope=${scope}><${ClusterName} cluster=${findCluster(owner, id)} /></th>
+  `;
   return html`
-    <${Notices} notices=${cut && [`Only the ${LARGEST_SIDE} largest clusters of each are shown.`]} />
+    <${Notices}
+      notices=${cut && [`Only the ${LARGEST_SIDE} largest clusters of each are shown.`]}
+    />
     <div class="scroller">
-      <table class=${columns.length > LONGEST_UPRIGHT ? "heat dense" : "heat"} aria-label="Documents in each pair of clusters">
-        <thead><tr><td />${columns.map((column) => heading("col", other, column))}</tr></thead>
+      <table
+        class=${columns.length > LONGEST_UPRIGHT ? "heat dense" : "heat"}
+        aria-label="Documents in each pair of clusters"
+      >
+        <thead>
+          <tr>
+            <td />
+            ${columns.map((column) => heading("col", other, column))}
+          </tr>
+        </thead>
         <tbody onKeyDown=${moveFocus}>
-          ${rows.map((row) => html`<tr>${heading("row", organization, row)}${columns.map((column) => cell(row, column))}</tr>`)}
+          ${rows.map(
+            (row) => html`
+              <tr>
+                ${heading("row", organization, row)}${columns.map((column) => cell(row, column))}
+              </tr>
+            `,
+          )}
         </tbody>
       </table>
     </div>

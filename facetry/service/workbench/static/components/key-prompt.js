@@ -11,7 +11,10 @@ export function KeyPrompt() {
   return html`
     <${Dialog} title="This service needs a key">
       <${Form} action="Continue" onSubmit=${(form) => request.answer(form.get("key").trim())}>
-        <${Field} label="API key" hint="Whoever runs the service can make one. It is kept until you close this tab.">
+        <${Field}
+          label="API key"
+          hint="Whoever runs the service can make one. It is kept until you close this tab."
+        >
           <input name="key" type="password" autocomplete="off" pattern="\\s*[!-~]+\\s*" required />
         <//>
         <${Problem} error=${request.refused && REFUSED} />

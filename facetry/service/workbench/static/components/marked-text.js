@@ -10,7 +10,12 @@ function withMarks(text, spans, [start, end]) {
   const pieces = [];
   let at = start;
   for (const [from, to] of spans.filter(([from, to]) => from >= start && to <= end)) {
-    pieces.push(text.slice(at, from), html`<mark>${text.slice(from, to)}</mark>`);
+    pieces.push(
+      text.slice(at, from),
+      html`
+        <mark>${text.slice(from, to)}</mark>
+      `,
+    );
     at = to;
   }
   return [start > 0 && "…", ...pieces, text.slice(at, end), end < text.length && "…"];
@@ -23,7 +28,10 @@ export function MarkedText({ text, terms = [], length = 360 }) {
     () => findTerms(text.slice(0, LONGEST_MARKED), terms),
     [text, terms.join()],
   );
-  if (!text.trim()) return html`<p class="text muted">This document is empty.</p>`;
+  if (!text.trim())
+    return html`
+      <p class="text muted">This document is empty.</p>
+    `;
   const passage = whole
     ? [0, Math.min(text.length, LONGEST_SHOWN)]
     : bestPassage(text, spans, length);
@@ -34,7 +42,11 @@ export function MarkedText({ text, terms = [], length = 360 }) {
       ${withMarks(text, spans, passage)}
       ${
         text.length > length &&
-        html` <button class="link" onClick=${() => setWhole(!whole)}>${whole ? "Show less" : more}</button>`
+        html`
+          <button class="link" onClick=${() => setWhole(!whole)}>
+            ${whole ? "Show less" : more}
+          </button>
+        `
       }
     </p>
   `;

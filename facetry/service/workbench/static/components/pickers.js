@@ -7,10 +7,23 @@ const LONGEST_OPTION = 70;
 
 /** A select over things with an `id` and a `name`. `blank` labels the choice of none. */
 export const Select = ({ options, value, blank, onChange, label, ...rest }) => html`
-  <select aria-label=${label} value=${onChange && (value ?? "")}
-    onChange=${(event) => onChange?.(event.target.value || undefined)} ...${rest}>
-    ${blank && html`<option value="">${blank}</option>`}
-    ${options.map(({ id, name }) => html`<option value=${id}>${clipped(name, LONGEST_OPTION)}</option>`)}
+  <select
+    aria-label=${label}
+    value=${onChange && (value ?? "")}
+    onChange=${(event) => onChange?.(event.target.value || undefined)}
+    ...${rest}
+  >
+    ${
+      blank &&
+      html`
+        <option value="">${blank}</option>
+      `
+    }
+    ${options.map(
+      ({ id, name }) => html`
+        <option value=${id}>${clipped(name, LONGEST_OPTION)}</option>
+      `,
+    )}
   </select>
 `;
 
@@ -23,7 +36,9 @@ export function OrganizationSelect(props) {
   const options = organizations.map((other) =>
     other.lineage === chosen?.lineage ? chosen : other,
   );
-  return html`<${Select} options=${options} ...${props} />`;
+  return html`
+    <${Select} options=${options} ...${props} />
+  `;
 }
 
 export function OrganizationChecks({ value, onToggle }) {
@@ -33,7 +48,8 @@ export function OrganizationChecks({ value, onToggle }) {
       ${organizations.map(
         ({ id, name, clusters }) => html`
           <${Check} key=${id} checked=${value.includes(id)} onChange=${() => onToggle(id)}>
-            <bdi>${name}</bdi> <small>${counted(clusters.length, "cluster")}</small>
+            <bdi>${name}</bdi>
+            <small>${counted(clusters.length, "cluster")}</small>
           <//>
         `,
       )}

@@ -28,11 +28,18 @@ export function JobProgress({ job }) {
   const title = TITLES[job.kind === "algorithm" ? job.algorithm : job.kind];
   const stage = job.status === "queued" ? "waiting" : (job.progress.stage ?? "starting");
   return html`
-    <${Progress} title=${title ?? `Running ${job.algorithm ?? job.kind}`} stage=${capitalized(stage)}
-      fraction=${job.progress.fraction}>
+    <${Progress}
+      title=${title ?? `Running ${job.algorithm ?? job.kind}`}
+      stage=${capitalized(stage)}
+      fraction=${job.progress.fraction}
+    >
       ${
         ["algorithm", "feedback"].includes(job.kind) &&
-        html`<button class="small" onClick=${reporting(() => post(`jobs/${job.id}/cancel`))}>Cancel</button>`
+        html`
+          <button class="small" onClick=${reporting(() => post(`jobs/${job.id}/cancel`))}>
+            Cancel
+          </button>
+        `
       }
     <//>
   `;

@@ -37,27 +37,48 @@ function Typed({ schema, required, onChange }) {
   const numeric = type === "integer" || type === "number";
   const bounds = { min: schema.minimum, max: schema.maximum, step: type === "integer" ? 1 : "any" };
   const read = (text) => (numeric && text ? Number(text) : parse(text, schema));
-  return html`<input type=${numeric ? "number" : "text"} ...${numeric ? bounds : {}} required=${required}
-    placeholder=${cell(schema.default) || (type === "array" ? "Separate with commas" : "")}
-    onInput=${(event) => onChange(read(event.target.value))} />`;
+  return html`
+    <input
+      type=${numeric ? "number" : "text"}
+      ...${numeric ? bounds : {}}
+      required=${required}
+      placeholder=${cell(schema.default) || (type === "array" ? "Separate with commas" : "")}
+      onInput=${(event) => onChange(read(event.target.value))}
+    />
+  `;
 }
 
 function Choice({ schema, choices, value, required, onChange }) {
   const name = (choice) => (typeof choice === "boolean" ? (choice ? "Yes" : "No") : cell(choice));
   const options = choices.map((choice) => ({ id: JSON.stringify(choice), name: name(choice) }));
-  return html`<${Select} options=${options} value=${JSON.stringify(value ?? schema.default ?? undefined)}
-    blank=${schema.default == null && "Not set"} required=${required}
-    onChange=${(id) => onChange(id && JSON.parse(id))} />`;
+  return html`
+    <${Select}
+      options=${options}
+      value=${JSON.stringify(value ?? schema.default ?? undefined)}
+      blank=${schema.default == null && "Not set"}
+      required=${required}
+      onChange=${(id) => onChange(id && JSON.parse(id))}
+    />
+  `;
 }
 
 function Control(props) {
   const { schema, value, required, onChange } = props;
   if (isOrganization(schema)) {
-    return html`<${OrganizationSelect} blank="None" value=${value} required=${required} onChange=${onChange} />`;
+    return html`
+      <${OrganizationSelect}
+        blank="None"
+        value=${value}
+        required=${required}
+        onChange=${onChange}
+      />
+    `;
   }
   const choices =
     typeOf(schema) === "boolean" ? [true, false] : schema.enum?.filter((one) => one !== null);
-  return html`<${choices ? Choice : Typed} choices=${choices} ...${props} />`;
+  return html`
+    <${choices ? Choice : Typed} choices=${choices} ...${props} />
+  `;
 }
 
 function Rows({ schema, onChange }) {
@@ -73,11 +94,17 @@ function Rows({ schema, onChange }) {
       (row) => html`
         <div class="form-row" key=${row.key}>
           <${SchemaFields} schema=${schema.items} value=${row.value} onChange=${edit(row)} />
-          <${IconButton} icon="trash" label="Remove this row" onClick=${() => update(toggled(rows, row))} />
+          <${IconButton}
+            icon="trash"
+            label="Remove this row"
+            onClick=${() => update(toggled(rows, row))}
+          />
         </div>
       `,
     )}
-    <button type="button" class="small" onClick=${() => update([...rows, { key: {}, value: {} }])}>Add a row</button>
+    <button type="button" class="small" onClick=${() => update([...rows, { key: {}, value: {} }])}>
+      Add a row
+    </button>
   `;
 }
 
@@ -88,28 +115,57 @@ function group({ schema, value, onChange }) {
       const chosen = toggled(value ?? [], id);
       onChange(chosen.length ? chosen : undefined);
     };
-    return html`<${OrganizationChecks} value=${value ?? []} onToggle=${toggle} />`;
+    return html`
+      <${OrganizationChecks} value=${value ?? []} onToggle=${toggle} />
+    `;
   }
-  if (schema.items?.properties) return html`<${Rows} schema=${schema} onChange=${onChange} />`;
+  if (schema.items?.properties)
+    return html`
+      <${Rows} schema=${schema} onChange=${onChange} />
+    `;
   if (!schema.properties) return null;
-  return html`<${SchemaFields} schema=${schema} value=${value ?? {}} optional=${!value} onChange=${onChange} />`;
+  return html`
+    <${SchemaFields}
+      schema=${schema}
+      value=${value ?? {}}
+      optional=${!value}
+      onChange=${onChange}
+    />
+  `;
 }
 
 function Parameter({ name, ...props }) {
   const hint = withoutTicks(props.schema.description);
   const controls = group(props);
   return controls
-    ? html`<fieldset><legend>${labelOf(name)}</legend>${hint && html`<small>${hint}</small>`}${controls}</fieldset>`
-    : html`<${Field} label=${labelOf(name)} hint=${hint}><${Control} ...${props} /><//>`;
+    ? html`
+        <fieldset>
+          <legend>${labelOf(name)}</legend>
+          ${
+            hint &&
+            html`
+              <small>${hint}</small>
+            `
+          }${controls}
+        </fieldset>
+      `
+    : html`
+        <${Field} label=${labelOf(name)} hint=${hint}><${Control} ...${props} /><//>
+      `;
 }
 
 export const SchemaFields = ({ schema, value, optional, onChange }) => html`
   <div class="fields">
     ${Object.entries(schema.properties ?? {}).map(
       ([name, property]) => html`
-        <${Parameter} key=${name} name=${name} schema=${property} value=${value[name]}
+        <${Parameter}
+          key=${name}
+          name=${name}
+          schema=${property}
+          value=${value[name]}
           required=${!optional && schema.required?.includes(name)}
-          onChange=${(next) => onChange({ ...value, [name]: next })} />
+          onChange=${(next) => onChange({ ...value, [name]: next })}
+        />
       `,
     )}
   </div>

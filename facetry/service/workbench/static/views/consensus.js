@@ -16,15 +16,32 @@ function Inputs({ organization }) {
   const row = ({ organization: other, name, n_documents, agreement }) => html`
     <tr>
       <th scope="row">
-        ${find(other) ? html`<a href=${link({ view: "compare", organization: organization.id, other })}>${name}</a>` : name}
+        ${
+          find(other)
+            ? html`
+                <a href=${link({ view: "compare", organization: organization.id, other })}>
+                  ${name}
+                </a>
+              `
+            : name
+        }
       </th>
       <td class="number">${count(n_documents)}</td>
-      <td class="number"><${Meter} value=${agreement} /> ${percent(agreement)}</td>
+      <td class="number">
+        <${Meter} value=${agreement} />
+        ${percent(agreement)}
+      </td>
     </tr>
   `;
   return html`
     <table class="rows">
-      <thead><tr><th>Merged from</th><th class="number">Documents</th><th class="number">Agreement with the result</th></tr></thead>
+      <thead>
+        <tr>
+          <th>Merged from</th>
+          <th class="number">Documents</th>
+          <th class="number">Agreement with the result</th>
+        </tr>
+      </thead>
       <tbody>${organization.explanation.inputs.map(row)}</tbody>
     </table>
   `;
@@ -35,25 +52,45 @@ function Mapping({ organization }) {
     () => getAll(`organizations/${organization.id}/mapping`),
     [organization.id],
   );
-  if (!data) return html`<${Pending} error=${error} />`;
+  if (!data)
+    return html`
+      <${Pending} error=${error} />
+    `;
   const main = data
     .filter(({ share }) => share >= SMALLEST_SHARE)
     .sort((a, b) => b.documents - a.documents);
   const sources = Map.groupBy(main, ({ cluster }) => cluster);
-  const source = ({ organization_name, input_name, share }) =>
-    html`<li class="chip"><small>${organization_name}</small><bdi>${input_name}</bdi><small>${percent(share)}</small></li>`;
+  const source = ({ organization_name, input_name, share }) => html`
+    <li class="chip">
+      <small>${organization_name}</small>
+      <bdi>${input_name}</bdi>
+      <small>${percent(share)}</small>
+    </li>
+  `;
   const row = (cluster) => html`
     <tr>
       <th scope="row">
-        <a href=${link({ view: "refine", organization: organization.id, cluster: cluster.id })}><${ClusterName} cluster=${cluster} /></a>
+        <a href=${link({ view: "refine", organization: organization.id, cluster: cluster.id })}>
+          <${ClusterName} cluster=${cluster} />
+        </a>
       </th>
-      <td><ul class="chips">${sources.get(cluster.id)?.slice(0, N_SOURCES).map(source)}</ul></td>
+      <td>
+        <ul class="chips">
+          ${sources.get(cluster.id)?.slice(0, N_SOURCES).map(source)}
+        </ul>
+      </td>
       <td class="number">${count(cluster.size)}</td>
     </tr>
   `;
   return html`
     <table class="rows">
-      <thead><tr><th>New cluster</th><th>Takes this share of the old ones</th><th class="number">Documents</th></tr></thead>
+      <thead>
+        <tr>
+          <th>New cluster</th>
+          <th>Takes this share of the old ones</th>
+          <th class="number">Documents</th>
+        </tr>
+      </thead>
       <tbody>${organization.clusters.map(row)}</tbody>
     </table>
   `;
@@ -63,11 +100,23 @@ const Disputed = ({ organization, id, snippet, cluster, labels }) => html`
   <li class="document">
     <p class="text" dir="auto">${snippet}</p>
     <footer>
-      <span class="facts"><span class="id">${id}</span><${ClusterName} cluster=${findCluster(organization, cluster)} /></span>
+      <span class="facts">
+        <span class="id">${id}</span>
+        <${ClusterName} cluster=${findCluster(organization, cluster)} />
+      </span>
       <ul class="chips">
         ${labels.slice(0, N_SOURCES).map(
           ({ organization_name, name, agrees }) => html`
-            <li class=${agrees ? "chip" : "chip dissent"}><small>${organization_name}</small><bdi>${name}</bdi>${!agrees && html`<small>disagrees</small>`}</li>
+            <li class=${agrees ? "chip" : "chip dissent"}>
+              <small>${organization_name}</small>
+              <bdi>${name}</bdi>
+              ${
+                !agrees &&
+                html`
+                  <small>disagrees</small>
+                `
+              }
+            </li>
           `,
         )}
       </ul>
@@ -88,7 +137,15 @@ export function Consensus({ organization }) {
     <h2>${disputed.length ? "The most disputed documents" : "No document is disputed"}</h2>
     ${
       disputed.length > 0 &&
-      html`<ul class="card padded">${disputed.map((item) => html`<${Disputed} organization=${organization} ...${item} />`)}</ul>`
+      html`
+        <ul class="card padded">
+          ${disputed.map(
+            (item) => html`
+              <${Disputed} organization=${organization} ...${item} />
+            `,
+          )}
+        </ul>
+      `
     }
   `;
 }

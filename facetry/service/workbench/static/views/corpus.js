@@ -37,12 +37,16 @@ function Navigation({ route, corpus }) {
   }
   return html`
     <span class="corpus-name" title=${corpus.name}>
-      <b>${corpus.name}</b><small>${counted(corpus.n_documents, "document")}</small>
+      <b>${corpus.name}</b>
+      <small>${counted(corpus.n_documents, "document")}</small>
     </span>
     <nav class="tabs" aria-label="Views">
       ${[...VIEWS].map(
-        ([view, { name }]) =>
-          html`<a href=${link({ view, organization })} aria-current=${view === route.view && "page"}>${name}</a>`,
+        ([view, { name }]) => html`
+          <a href=${link({ view, organization })} aria-current=${view === route.view && "page"}>
+            ${name}
+          </a>
+        `,
       )}
     </nav>
     <form class="search" role="search" onSubmit=${search}>
@@ -55,22 +59,40 @@ function Navigation({ route, corpus }) {
 function Body({ route, workspace }) {
   const { View, needed, judges } = VIEWS.get(route.view) ?? VIEWS.get("discover");
   const organization = workspace.find(route.organization) ?? workspace.organizations[0];
-  const back = html`<a href=${link({})}>Go to Discover</a>`;
+  const back = html`
+    <a href=${link({})}>Go to Discover</a>
+  `;
   if (route.organization && organization?.id !== route.organization) {
-    return html`<${Empty} title="That organization no longer exists">${back}<//>`;
+    return html`
+      <${Empty} title="That organization no longer exists">${back}<//>
+    `;
   }
   if (workspace.organizations.length < needed) {
     const what = needed > 1 ? "two organizations" : "an organization";
-    return html`<${Empty} title="This view needs ${what}"><p>Discover some, or use a column of your data.</p>${back}<//>`;
+    return html`
+      <${Empty} title="This view needs ${what}">
+        <p>Discover some, or use a column of your data.</p>
+        ${back}
+      <//>
+    `;
   }
   return html`
     <${View} route=${route} organization=${organization} />
-    ${judges && organization && html`<${DraftBar} key=${organization.lineage.root.id} organization=${organization} />`}
+    ${
+      judges &&
+      organization &&
+      html`
+        <${DraftBar} key=${organization.lineage.root.id} organization=${organization} />
+      `
+    }
   `;
 }
 
 function NotReady({ corpus, running, error }) {
-  if (!corpus && !error) return html`<${Pending} />`;
+  if (!corpus && !error)
+    return html`
+      <${Pending} />
+    `;
   const fault = error ?? (corpus.error && { message: corpus.error.detail });
   const indexing = running.find((job) => job.kind === "index");
   return html`
@@ -78,8 +100,14 @@ function NotReady({ corpus, running, error }) {
       <h1>${corpus?.name ?? "This corpus cannot be opened"}</h1>
       ${
         fault
-          ? html`<${Problem} error=${fault} /><a href="#/">Back to the start</a>`
-          : indexing && html`<${JobProgress} job=${indexing} />`
+          ? html`
+              <${Problem} error=${fault} />
+              <a href="#/">Back to the start</a>
+            `
+          : indexing &&
+            html`
+              <${JobProgress} job=${indexing} />
+            `
       }
     </main>
   `;
@@ -90,13 +118,36 @@ export function Corpus({ route }) {
   const { corpus, error } = workspace;
   useTitle(corpus && `${VIEWS.get(route.view)?.name ?? "Discover"} · ${corpus.name}`);
   const ready = corpus?.status === "ready";
-  const retry = html`<button class="link" onClick=${reporting(workspace.reload)}>Try again</button>`;
+  const retry = html`
+    <button class="link" onClick=${reporting(workspace.reload)}>Try again</button>
+  `;
   return html`
     <${WorkspaceContext.Provider} value=${workspace}>
       <div class="frame">
-        <${TopBar}>${ready && html`<${Navigation} route=${route} corpus=${corpus} />`}<//>
-        ${ready && error && html`<p class="problem" role="alert">${error.message} ${retry}</p>`}
-        ${ready ? html`<${Body} route=${route} workspace=${workspace} />` : html`<${NotReady} ...${workspace} />`}
+        <${TopBar}>
+          ${
+            ready &&
+            html`
+              <${Navigation} route=${route} corpus=${corpus} />
+            `
+          }
+        <//>
+        ${
+          ready &&
+          error &&
+          html`
+            <p class="problem" role="alert">${error.message} ${retry}</p>
+          `
+        }
+        ${
+          ready
+            ? html`
+                <${Body} route=${route} workspace=${workspace} />
+              `
+            : html`
+                <${NotReady} ...${workspace} />
+              `
+        }
       </div>
     <//>
   `;

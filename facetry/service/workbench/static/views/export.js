@@ -32,12 +32,15 @@ function ExportForm({ organization }) {
   }
   return html`
     <${Form} action="Download" onSubmit=${submit}>
-      <${Notices} notices=${waiting && [`The file will lack ${counted(waiting, "judgement")} that you have not applied yet.`]} />
+      <${Notices}
+        notices=${waiting && [`The file will lack ${counted(waiting, "judgement")} that you have not applied yet.`]}
+      />
       <div class="checks" role="radiogroup" aria-label="Format">
         ${FORMATS.map(
           ([format, name, use], index) => html`
             <${Check} type="radio" name="format" value=${format} defaultChecked=${index === 0}>
-              <b>${name}</b> <small>${use}</small>
+              <b>${name}</b>
+              <small>${use}</small>
             <//>
           `,
         )}
@@ -47,5 +50,7 @@ function ExportForm({ organization }) {
 }
 
 export const ExportButton = ({ organization, ...button }) => html`
-  <${DialogButton} label="Export" icon="down" ...${button}><${ExportForm} organization=${organization} /><//>
+  <${DialogButton} label="Export" icon="down" ...${button}>
+    <${ExportForm} organization=${organization} />
+  <//>
 `;

@@ -44,7 +44,10 @@ function DropZone({ onFile }) {
 function Corpora() {
   const [deleted, setDeleted] = useState();
   const { data, error } = useLoad(() => getAll("corpora"), [deleted]);
-  if (error) return html`<${Pending} error=${error} />`;
+  if (error)
+    return html`
+      <${Pending} error=${error} />
+    `;
   if (!data?.length) return null;
   const state = ({ status, n_documents }) =>
     ({ indexing: "Being read", failed: "Could not be read" })[status] ??
@@ -58,11 +61,16 @@ function Corpora() {
           (corpus) => html`
             <li key=${corpus.id}>
               <a href=${link({ corpus: corpus.id })}>
-                <b>${corpus.name}</b><span>${state(corpus)}</span><span>${when(corpus.created_at)}</span>
+                <b>${corpus.name}</b>
+                <span>${state(corpus)}</span>
+                <span>${when(corpus.created_at)}</span>
               </a>
               <${DialogButton} icon="trash" title="Delete ${corpus.name}">
-                <${Form} danger action="Delete"
-                  onSubmit=${() => remove(`corpora/${corpus.id}`).then(() => setDeleted(corpus.id))}>
+                <${Form}
+                  danger
+                  action="Delete"
+                  onSubmit=${() => remove(`corpora/${corpus.id}`).then(() => setDeleted(corpus.id))}
+                >
                   <p>Its documents and all its organizations are deleted for good.</p>
                 <//>
               <//>
@@ -85,15 +93,35 @@ export function Home() {
   const welcome = html`
     <main class="page home">
       <h1>There is more than one way to sort a pile of text.</h1>
-      <ol class="steps">${STEPS.map(([name, what]) => html`<li><b>${name}</b>${what}</li>`)}</ol>
+      <ol class="steps">
+        ${STEPS.map(
+          ([name, what]) => html`
+            <li>
+              <b>${name}</b>
+              ${what}
+            </li>
+          `,
+        )}
+      </ol>
       <${DropZone} onFile=${setFile} />
       <${Corpora} />
     </main>
   `;
   return html`
-    <div class=${hovering ? "frame hovering" : "frame"} onDragOver=${onDrag} onDragLeave=${onDrag} onDrop=${onDrag}>
+    <div
+      class=${hovering ? "frame hovering" : "frame"}
+      onDragOver=${onDrag}
+      onDragLeave=${onDrag}
+      onDrop=${onDrag}
+    >
       <${TopBar}><a class="quiet" href="docs">API reference</a><//>
-      ${file ? html`<${Upload} key=${file} file=${file} onCancel=${() => setFile()} />` : welcome}
+      ${
+        file
+          ? html`
+              <${Upload} key=${file} file=${file} onCancel=${() => setFile()} />
+            `
+          : welcome
+      }
     </div>
   `;
 }

@@ -22,11 +22,19 @@ export function Search({ route, organization }) {
         ${
           organization &&
           html`
-          <${OrganizationSelect} label="Organization" value=${organization.id}
-            onChange=${(id) => go(amended({ organization: id, cluster: null }))} />
-          <${Select} label="Cluster" blank="Every cluster" options=${organization.clusters} value=${cluster}
-            onChange=${(id) => go(amended({ cluster: id }))} />
-        `
+            <${OrganizationSelect}
+              label="Organization"
+              value=${organization.id}
+              onChange=${(id) => go(amended({ organization: id, cluster: null }))}
+            />
+            <${Select}
+              label="Cluster"
+              blank="Every cluster"
+              options=${organization.clusters}
+              value=${cluster}
+              onChange=${(id) => go(amended({ cluster: id }))}
+            />
+          `
         }
       </header>
       <div class="card padded"><${Documents} judge fields query=${query} /></div>

@@ -1,8 +1,8 @@
 import { Field, Notices, Pending, Problem } from "../components/basics.js";
-import { Select } from "../components/pickers.js";
+import { PreviewTable, ROLES } from "../components/preview-table.js";
 import { Progress } from "../components/progress.js";
 import { post, remove, upload } from "../lib/api.js";
-import { cell, clipped, percent } from "../lib/format.js";
+import { percent } from "../lib/format.js";
 import { useLoad } from "../lib/hooks.js";
 import { go, link } from "../lib/router.js";
 import { html, useState } from "../lib/ui.js";
@@ -12,12 +12,6 @@ const HEAD_BYTES = 2 ** 21;
 // A fault found this soon is shown beside the columns, where it can be put right.
 const EARLY_FAULT_SECONDS = 2;
 const LINE_BASED = /\.(csv|tsv|jsonl|ndjson|mbox)$/i;
-const ROLES = [
-  { id: "text", name: "Text" },
-  { id: "organization", name: "Organization" },
-  { id: "people", name: "People" },
-  { id: "id", name: "Id" },
-];
 
 /** Uploads a file, asks for its dimensions (that job waits for the index), and opens it. */
 export async function startCorpus(file, options, onProgress) {
@@ -54,27 +48,6 @@ function suggestedRoles({ text, id, people, organizations, candidates }) {
   ]);
 }
 
-function PreviewTable({ columns, rows, roles, onRole }) {
-  const heading = (column) => html`
-    <th scope="col" data-role=${roles.get(column)}>
-      <bdi>${column}</bdi>
-      <${Select} class="small" label="Use of ${column}" blank="Just keep" options=${ROLES}
-        value=${roles.get(column)} onChange=${(role) => onRole(column, role)} />
-    </th>
-  `;
-  const value = (row, column, index) => html`
-    <td data-role=${roles.get(column)} dir="auto">${clipped(cell(Array.isArray(row) ? row[index] : row[column]), 200)}</td>
-  `;
-  return html`
-    <div class="preview card" tabindex="0" role="region" aria-label="First rows">
-      <table>
-        <thead><tr>${columns.map(heading)}</tr></thead>
-        <tbody>${rows.map((row) => html`<tr>${columns.map((column, index) => value(row, column, index))}</tr>`)}</tbody>
-      </table>
-    </div>
-  `;
-}
-
 function Columns({ file, options, found, onCancel }) {
   const [roles, setRoles] = useState(() => suggestedRoles(found));
   const [{ sent, error }, setState] = useState({});
@@ -98,16 +71,45 @@ function Columns({ file, options, found, onCancel }) {
   const lists = having("people").length + having("organization").length > 0;
   return html`
     <form class="stack" onSubmit=${submit}>
-      <${PreviewTable} columns=${found.columns} rows=${found.rows} roles=${roles} onRole=${setRole} />
+      <${PreviewTable}
+        columns=${found.columns}
+        rows=${found.rows}
+        roles=${roles}
+        onRole=${setRole}
+      />
       <${Notices} notices=${found.notices} />
       <${Problem} error=${error} />
-      ${sent !== undefined && html`<${Progress} title=${sent < 1 ? "Uploading" : "Reading the documents"} stage=${sent < 1 && percent(sent)} fraction=${sent} />`}
+      ${
+        sent !== undefined &&
+        html`
+          <${Progress}
+            title=${sent < 1 ? "Uploading" : "Reading the documents"}
+            stage=${sent < 1 && percent(sent)}
+            fraction=${sent}
+          />
+        `
+      }
       <footer class="upload-options">
-        <${Field} label="Name"><input name="name" placeholder=${file.name.replace(/\.\w+$/, "")} /><//>
-        ${lists && html`<${Field} label="Several values in a cell are split by"><input name="separator" placeholder="Nothing" /><//>`}
-        <span class="grow muted">${!having("text").length && "Mark at least one column as Text."}</span>
+        <${Field} label="Name">
+          <input name="name" placeholder=${file.name.replace(/\.\w+$/, "")} />
+        <//>
+        ${
+          lists &&
+          html`
+            <${Field} label="Several values in a cell are split by">
+              <input name="separator" placeholder="Nothing" />
+            <//>
+          `
+        }
+        <span class="grow muted">
+          ${!having("text").length && "Mark at least one column as Text."}
+        </span>
         <button type="button" onClick=${onCancel} disabled=${sent !== undefined}>Cancel</button>
-        <button type="submit" class="primary" disabled=${sent !== undefined || !having("text").length}>
+        <button
+          type="submit"
+          class="primary"
+          disabled=${sent !== undefined || !having("text").length}
+        >
           Find dimensions
         </button>
       </footer>
@@ -117,7 +119,10 @@ function Columns({ file, options, found, onCancel }) {
 
 function ReadingOptions({ options, onChange }) {
   const input = (name, placeholder) => html`
-    <input placeholder=${placeholder} onChange=${(event) => onChange({ ...options, [name]: event.target.value.trim() })} />
+    <input
+      placeholder=${placeholder}
+      onChange=${(event) => onChange({ ...options, [name]: event.target.value.trim() })}
+    />
   `;
   return html`
     <details>
@@ -139,16 +144,25 @@ export function Upload({ file, onCancel }) {
       <header>
         <h1>${file.name}</h1>
         <p class="muted">
-          <b>Text</b> is what gets sorted. An <b>organization</b> is a column of tags or folders to compare or merge. <b>People</b>, such as authors, help the sorting.
+          Text is what gets sorted. An organization is a column of tags or folders to compare or
+          merge. People, such as authors, help the sorting.
         </p>
       </header>
       ${
         data
-          ? html`<${Columns} key=${data} file=${file} options=${options} found=${data} onCancel=${onCancel} />`
+          ? html`
+              <${Columns}
+                key=${data}
+                file=${file}
+                options=${options}
+                found=${data}
+                onCancel=${onCancel}
+              />
+            `
           : html`
-            <${Pending} error=${error} label="Reading the first rows" />
-            <div><button onClick=${onCancel}>Choose another file</button></div>
-          `
+              <${Pending} error=${error} label="Reading the first rows" />
+              <div><button onClick=${onCancel}>Choose another file</button></div>
+            `
       }
       <${ReadingOptions} options=${options} onChange=${setOptions} />
     </main>

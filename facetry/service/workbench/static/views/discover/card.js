@@ -38,10 +38,24 @@ function ClusterSummary({ organization, cluster, nExamples }) {
           <${ClusterName} cluster=${cluster} />
         </a>
         <span class="size">${count(cluster.size)}</span>
-        <${IconButton} icon="drill" label="Drill down into ${cluster.name}" onClick=${() => drillDown(cluster)} />
+        <${IconButton}
+          icon="drill"
+          label="Drill down into ${cluster.name}"
+          onClick=${() => drillDown(cluster)}
+        />
       </div>
-      <p class="keywords" dir="auto">${others.map((term) => html`<bdi>${term}</bdi>`)}</p>
-      ${cluster.examples.slice(0, nExamples).map(({ snippet }) => html`<blockquote><${MarkedText} text=${snippet} terms=${terms} /></blockquote>`)}
+      <p class="keywords" dir="auto">
+        ${others.map(
+          (term) => html`
+            <bdi>${term}</bdi>
+          `,
+        )}
+      </p>
+      ${cluster.examples.slice(0, nExamples).map(
+        ({ snippet }) => html`
+          <blockquote><${MarkedText} text=${snippet} terms=${terms} /></blockquote>
+        `,
+      )}
     </li>
   `;
 }
@@ -57,7 +71,9 @@ function DeleteButton({ organization }) {
   return html`
     <${DialogButton} icon="trash" title="Delete ${organization.name}">
       <${Form} danger action="Delete" onSubmit=${submit}>
-        <p>Its ${counted(versions.length, "version")} will be deleted for good. The documents stay.</p>
+        <p>
+          Its ${counted(versions.length, "version")} will be deleted for good. The documents stay.
+        </p>
       <//>
     <//>
   `;
@@ -80,14 +96,24 @@ export function OrganizationCard({ organization, label }) {
       </header>
       <ul>
         ${clusters.slice(0, shown).map(
-          (
-            cluster,
-          ) => html`<${ClusterSummary} key=${cluster.id} organization=${organization} cluster=${cluster}
-            nExamples=${nExamples} />`,
+          (cluster) => html`
+            <${ClusterSummary}
+              key=${cluster.id}
+              organization=${organization}
+              cluster=${cluster}
+              nExamples=${nExamples}
+            />
+          `,
         )}
         ${
           hidden > 0 &&
-          html`<li><button class="link" onClick=${() => setShown(shown + 20)}>${counted(hidden, "more cluster")}</button></li>`
+          html`
+            <li>
+              <button class="link" onClick=${() => setShown(shown + 20)}>
+                ${counted(hidden, "more cluster")}
+              </button>
+            </li>
+          `
         }
       </ul>
       <footer>

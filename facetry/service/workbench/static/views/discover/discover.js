@@ -22,8 +22,13 @@ function scopeOf({ within }, find) {
 const Cards = ({ lineages, label }) => html`
   <div class="cards">
     ${lineages.map(
-      (lineage) =>
-        html`<${OrganizationCard} key=${lineage.root.id} organization=${currentVersion(lineage)} label=${label?.(lineage)} />`,
+      (lineage) => html`
+        <${OrganizationCard}
+          key=${lineage.root.id}
+          organization=${currentVersion(lineage)}
+          label=${label?.(lineage)}
+        />
+      `,
     )}
   </div>
 `;
@@ -40,7 +45,11 @@ function OthersButton({ job }) {
     await start({ algorithm: "dimensions", params, within: job.within ?? undefined });
     document.querySelector("main")?.scrollTo(0, 0);
   }
-  return html`<button class="small" disabled=${running.some(sameSearch)} onClick=${reporting(search)}>Show me others</button>`;
+  return html`
+    <button class="small" disabled=${running.some(sameSearch)} onClick=${reporting(search)}>
+      Show me others
+    </button>
+  `;
 }
 
 function Run({ job, lineages, label }) {
@@ -54,10 +63,18 @@ function Run({ job, lineages, label }) {
     <section class="run">
       <header class="line">
         <h2>${title}${scopeOf(job, find)}</h2>
-        ${discovered && html`<${OthersButton} job=${job} />`}
+        ${
+          discovered &&
+          html`
+            <${OthersButton} job=${job} />
+          `
+        }
       </header>
       <${Notices} notices=${job.result.notices} />
-      <${Cards} lineages=${lineages.toSorted((a, b) => place(a) - place(b))} label=${(discovered && label) || undefined} />
+      <${Cards}
+        lineages=${lineages.toSorted((a, b) => place(a) - place(b))}
+        label=${(discovered && label) || undefined}
+      />
     </section>
   `;
 }
@@ -79,31 +96,60 @@ export function Discover() {
       <header class="line">
         <div class="grow">
           <h1>Ways to sort these documents</h1>
-          <p class="muted">Each card divides the same documents differently. Refine the one that answers your question.</p>
+          <p class="muted">
+            Each card divides the same documents differently. Refine the one that answers your
+            question.
+          </p>
         </div>
-        <${DialogButton} label="Use a column" title="Use a column as an organization" disabled=${!corpus.fields.length}>
+        <${DialogButton}
+          label="Use a column"
+          title="Use a column as an organization"
+          disabled=${!corpus.fields.length}
+        >
           <${ImportColumn} />
         <//>
         <${DialogButton} wide label="Run an algorithm"><${RunAlgorithm} /><//>
       </header>
       <${Notices} notices=${corpus.notices} />
-      ${running.filter(({ kind }) => kind !== "describe").map((job) => html`<${JobProgress} key=${job.id} job=${job} />`)}
+      ${running
+        .filter(({ kind }) => kind !== "describe")
+        .map(
+          (job) => html`
+            <${JobProgress} key=${job.id} job=${job} />
+          `,
+        )}
       <${Problem} error=${latest?.status === "failed" && failure(latest)} />
       ${
         latest?.result?.organizations.length === 0 &&
-        html`<${Notices} notices=${["The last search found nothing.", ...latest.result.notices]} />`
+        html`
+          <${Notices} notices=${["The last search found nothing.", ...latest.result.notices]} />
+        `
       }
       ${
         !runs.length &&
         !running.length &&
         html`
-        <${Empty} title="Nothing has been discovered yet">
-          <button class="primary" onClick=${reporting(() => start({ algorithm: "dimensions" }))}>Find dimensions</button>
-        <//>
-      `
+          <${Empty} title="Nothing has been discovered yet">
+            <button class="primary" onClick=${reporting(() => start({ algorithm: "dimensions" }))}>
+              Find dimensions
+            </button>
+          <//>
+        `
       }
-      ${runs.toReversed().map((job) => html`<${Run} key=${job.id} job=${job} lineages=${madeBy.get(job.id)} label=${label} />`)}
-      ${others.length > 0 && html`<section class="run"><h2>Already in your data</h2><${Cards} lineages=${others} /></section>`}
+      ${runs.toReversed().map(
+        (job) => html`
+          <${Run} key=${job.id} job=${job} lineages=${madeBy.get(job.id)} label=${label} />
+        `,
+      )}
+      ${
+        others.length > 0 &&
+        html`
+          <section class="run">
+            <h2>Already in your data</h2>
+            <${Cards} lineages=${others} />
+          </section>
+        `
+      }
     </main>
   `;
 }

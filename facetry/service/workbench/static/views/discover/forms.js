@@ -23,7 +23,9 @@ export function ImportColumn() {
       <//>
       <div class="fields">
         <${Field} label="Split each cell by"><input name="separator" placeholder="Nothing" /><//>
-        <${Field} label="Group dates by"><${Select} name="by" blank="Not dates" options=${PERIODS} /><//>
+        <${Field} label="Group dates by">
+          <${Select} name="by" blank="Not dates" options=${PERIODS} />
+        <//>
       </div>
     <//>
   `;
@@ -32,7 +34,10 @@ export function ImportColumn() {
 function AlgorithmForm({ algorithm }) {
   const { start } = useWorkspace();
   const [params, setParams] = useState({});
-  if (!algorithm.available) return html`<${Problem} error=${{ message: algorithm.reason }} />`;
+  if (!algorithm.available)
+    return html`
+      <${Problem} error=${{ message: algorithm.reason }} />
+    `;
   const submit = (form) =>
     start({ algorithm: algorithm.name, params, seed: Number(form.get("seed")) });
   return html`
@@ -51,12 +56,19 @@ function AlgorithmForm({ algorithm }) {
 export function RunAlgorithm() {
   const { data, error } = useLoad(() => getAll("algorithms"), []);
   const [chosen, setChosen] = useState("dimensions");
-  if (!data) return html`<${Pending} error=${error} />`;
+  if (!data)
+    return html`
+      <${Pending} error=${error} />
+    `;
   const algorithm = data.find(({ name }) => name === chosen) ?? data[0];
   return html`
     <div class="stack">
       <${Field} label="Algorithm">
-        <${Select} options=${asOptions(data.map(({ name }) => name))} value=${algorithm.name} onChange=${setChosen} />
+        <${Select}
+          options=${asOptions(data.map(({ name }) => name))}
+          value=${algorithm.name}
+          onChange=${setChosen}
+        />
       <//>
       <${AlgorithmForm} key=${algorithm.name} algorithm=${algorithm} />
     </div>

@@ -18,7 +18,13 @@ function Selection({ organization, points, onClear }) {
   return html`
     <header class="line">
       <h2 class="grow">Selected</h2>
-      <${Select} class="small" label="Move all to" blank="Move all to…" options=${organization.clusters} onChange=${moveAll} />
+      <${Select}
+        class="small"
+        label="Move all to"
+        blank="Move all to…"
+        options=${organization.clusters}
+        onChange=${moveAll}
+      />
       <button class="small" title="Escape" onClick=${onClear}>Clear</button>
     </header>
     <${Documents} judge query=${{ organization: organization.id, id }} />
@@ -29,13 +35,19 @@ function Legend({ organization, onChoose }) {
   const item = (cluster) => html`
     <li>
       <button onClick=${() => onChoose(cluster)}>
-        <${ClusterName} cluster=${cluster} /><span class="size">${count(cluster.size)}</span>
+        <${ClusterName} cluster=${cluster} />
+        <span class="size">${count(cluster.size)}</span>
       </button>
     </li>
   `;
   return html`
-    <p class="muted">Similar documents lie close together. Point at one to read it, click it, or drag a loop around several.</p>
-    <ul class="menu" aria-label="Clusters">${organization.clusters.map(item)}</ul>
+    <p class="muted">
+      Similar documents lie close together. Point at one to read it, click it, or drag a loop around
+      several.
+    </p>
+    <ul class="menu" aria-label="Clusters">
+      ${organization.clusters.map(item)}
+    </ul>
   `;
 }
 
@@ -51,29 +63,54 @@ function OrganizationMap({ organization }) {
         <header class="line">
           <h1>Map</h1>
           <span class="muted">by</span>
-          <${OrganizationSelect} label="Coloured by" value=${organization.id}
-            onChange=${(id) => go(link({ view: "map", organization: id }))} />
+          <${OrganizationSelect}
+            label="Coloured by"
+            value=${organization.id}
+            onChange=${(id) => go(link({ view: "map", organization: id }))}
+          />
           ${
             data?.sampled &&
-            html`<span class="muted">A sample of ${count(data.points.length)} of ${counted(data.n_documents, "document")}</span>`
+            html`
+              <span class="muted">
+                A sample of ${count(data.points.length)} of ${counted(data.n_documents, "document")}
+              </span>
+            `
           }
         </header>
         ${
           data
-            ? html`<${Plot} map=${data} organization=${organization} selected=${selected} onSelect=${setSelected} />`
-            : html`<${Pending} error=${error} label="Laying out the map" />`
+            ? html`
+                <${Plot}
+                  map=${data}
+                  organization=${organization}
+                  selected=${selected}
+                  onSelect=${setSelected}
+                />
+              `
+            : html`
+                <${Pending} error=${error} label="Laying out the map" />
+              `
         }
       </section>
       <aside class="pane side stack" aria-label="Selection">
         ${
           selected.length
-            ? html`<${Selection} organization=${organization} points=${selected} onClear=${() => setSelected([])} />`
-            : html`<${Legend} organization=${organization} onChoose=${selectCluster} />`
+            ? html`
+                <${Selection}
+                  organization=${organization}
+                  points=${selected}
+                  onClear=${() => setSelected([])}
+                />
+              `
+            : html`
+                <${Legend} organization=${organization} onChoose=${selectCluster} />
+              `
         }
       </aside>
     </main>
   `;
 }
 
-export const MapView = ({ organization }) =>
-  html`<${OrganizationMap} key=${organization.id} organization=${organization} />`;
+export const MapView = ({ organization }) => html`
+  <${OrganizationMap} key=${organization.id} organization=${organization} />
+`;

@@ -133,11 +133,34 @@ export function Plot({ map, organization, selected, onSelect }) {
 
   return html`
     <div class="plot card" ref=${frame}>
-      <canvas ref=${canvas} role="img" aria-label="A map of ${map.points.length} documents"
-        onPointerDown=${press} onPointerMove=${move} onPointerUp=${release} onPointerLeave=${leave} />
-      ${captions.map(({ cluster, at }) => html`<span class="map-caption" style=${placed(at)}><${ClusterName} cluster=${cluster} /></span>`)}
-      <svg aria-hidden="true">${path && html`<path d=${path} />`}</svg>
-      ${hovered && html`<${Tooltip} dot=${hovered} organization=${organization} size=${size} />`}
+      <canvas
+        ref=${canvas}
+        role="img"
+        aria-label="A map of ${map.points.length} documents"
+        onPointerDown=${press}
+        onPointerMove=${move}
+        onPointerUp=${release}
+        onPointerLeave=${leave}
+      />
+      ${captions.map(
+        ({ cluster, at }) => html`
+          <span class="map-caption" style=${placed(at)}><${ClusterName} cluster=${cluster} /></span>
+        `,
+      )}
+      <svg aria-hidden="true">
+        ${
+          path &&
+          html`
+            <path d=${path} />
+          `
+        }
+      </svg>
+      ${
+        hovered &&
+        html`
+          <${Tooltip} dot=${hovered} organization=${organization} size=${size} />
+        `
+      }
     </div>
   `;
 }

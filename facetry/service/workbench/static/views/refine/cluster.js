@@ -27,10 +27,20 @@ function Terms({ organization, cluster, type }) {
     const belongs = draft.verdictOn(item(term))?.belongs;
     return html`
       <li key=${term} class="chip term" data-belongs=${belongs}>
-        <button aria-label="Confirm ${term}" title="Confirm" aria-pressed=${belongs === true}
-          onClick=${() => draft.toggle(item(term, true))}><bdi>${term}</bdi></button>
-        <${IconButton} icon="cross" label="Reject ${term}" aria-pressed=${belongs === false}
-          onClick=${() => draft.toggle(item(term, false))} />
+        <button
+          aria-label="Confirm ${term}"
+          title="Confirm"
+          aria-pressed=${belongs === true}
+          onClick=${() => draft.toggle(item(term, true))}
+        >
+          <bdi>${term}</bdi>
+        </button>
+        <${IconButton}
+          icon="cross"
+          label="Reject ${term}"
+          aria-pressed=${belongs === false}
+          onClick=${() => draft.toggle(item(term, false))}
+        />
       </li>
     `;
   }
@@ -42,10 +52,17 @@ function Terms({ organization, cluster, type }) {
   }
   return html`
     <section>
-      <h2 class="caption">${title} <small>Click to confirm, or cross out</small></h2>
+      <h2 class="caption">
+        ${title}
+        <small>Click to confirm, or cross out</small>
+      </h2>
       <ul class="chips">
         ${[...terms].map(chip)}
-        <li key=${0}><form onSubmit=${add}><input class="small" name="term" placeholder="Add…" aria-label="Add a ${type}" /></form></li>
+        <li key=${0}>
+          <form onSubmit=${add}>
+            <input class="small" name="term" placeholder="Add…" aria-label="Add a ${type}" />
+          </form>
+        </li>
       </ul>
     </section>
   `;
@@ -65,17 +82,33 @@ export function ClusterDetail({ organization, cluster }) {
       <div class="actions">
         <${Describe} ...${subject} />
         <${Split} ...${subject} />
-        ${several && html`<${MergeClusters} ...${subject} /><${Remove} ...${subject} />`}
+        ${
+          several &&
+          html`
+            <${MergeClusters} ...${subject} />
+            <${Remove} ...${subject} />
+          `
+        }
         <button class="small" onClick=${() => drillDown(cluster)}>Drill down</button>
       </div>
     </header>
     <div class="stack" style=${tint(cluster)}>
       <${Terms} type="keyword" ...${subject} />
-      ${corpus.people.length > 0 && html`<${Terms} type="person" ...${subject} />`}
+      ${
+        corpus.people.length > 0 &&
+        html`
+          <${Terms} type="person" ...${subject} />
+        `
+      }
     </div>
     <section class="members">
-      <input class="small" type="search" placeholder="Search this cluster" aria-label="Search this cluster"
-        onChange=${(event) => setQ(event.target.value.trim() || undefined)} />
+      <input
+        class="small"
+        type="search"
+        placeholder="Search this cluster"
+        aria-label="Search this cluster"
+        onChange=${(event) => setQ(event.target.value.trim() || undefined)}
+      />
       <${Documents} judge query=${{ organization: organization.id, cluster: cluster.id, q }} />
     </section>
   `;

@@ -27,7 +27,10 @@ export function DraftBar({ organization }) {
   useShortcuts({ "mod+enter": apply });
 
   const job = running.find(({ kind }) => kind === "feedback" || kind === "extend");
-  if (job) return html`<footer class="draft"><${JobProgress} job=${job} /></footer>`;
+  if (job)
+    return html`
+      <footer class="draft"><${JobProgress} job=${job} /></footer>
+    `;
   if (!draft.items.length) return null;
   return html`
     <footer class="draft">

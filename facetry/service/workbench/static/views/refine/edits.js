@@ -17,13 +17,18 @@ function Edit({ organization, action, toItem, refit, children, ...button }) {
   const round = useRound(organization);
   return html`
     <${DialogButton} ...${button}>
-      <${Form} action=${action} onSubmit=${(form) => round({ feedback: [toItem(form)], refit })}>${children}<//>
+      <${Form} action=${action} onSubmit=${(form) => round({ feedback: [toItem(form)], refit })}>
+        ${children}
+      <//>
     <//>
   `;
 }
 
-const NameField = ({ name }) =>
-  html`<${Field} label="Name"><input name="name" defaultValue=${name} required onFocus=${(event) => event.target.select()} /><//>`;
+const NameField = ({ name }) => html`
+  <${Field} label="Name">
+    <input name="name" defaultValue=${name} required onFocus=${(event) => event.target.select()} />
+  <//>
+`;
 
 const WordsField = ({ required }) => html`
   <${Field} label="What belongs here?" hint="Use words that its documents would use.">
@@ -32,23 +37,43 @@ const WordsField = ({ required }) => html`
 `;
 
 export const Rename = ({ organization, cluster }) => html`
-  <${Edit} organization=${organization} icon="pencil" title="Rename the cluster" action="Rename" refit=${false}
-    toItem=${(form) => ({ type: "rename", cluster: cluster.id, name: form.get("name") })}>
+  <${Edit}
+    organization=${organization}
+    icon="pencil"
+    title="Rename the cluster"
+    action="Rename"
+    refit=${false}
+    toItem=${(form) => ({ type: "rename", cluster: cluster.id, name: form.get("name") })}
+  >
     <${NameField} name=${cluster.name} />
   <//>
 `;
 
 export const Describe = ({ organization, cluster }) => html`
-  <${Edit} organization=${organization} class="small" label="Describe" title="Describe the cluster" action="Describe"
-    toItem=${(form) => ({ type: "describe", cluster: cluster.id, text: form.get("text") })}>
+  <${Edit}
+    organization=${organization}
+    class="small"
+    label="Describe"
+    title="Describe the cluster"
+    action="Describe"
+    toItem=${(form) => ({ type: "describe", cluster: cluster.id, text: form.get("text") })}
+  >
     <${WordsField} required />
   <//>
 `;
 
 export const Split = ({ organization, cluster }) => html`
-  <${Edit} organization=${organization} class="small" label="Split" title="Split the cluster" action="Split"
-    toItem=${(form) => ({ type: "split", cluster: cluster.id, into: Number(form.get("into")) })}>
-    <${Field} label="Number of parts"><input name="into" type="number" min="2" defaultValue="2" required /><//>
+  <${Edit}
+    organization=${organization}
+    class="small"
+    label="Split"
+    title="Split the cluster"
+    action="Split"
+    toItem=${(form) => ({ type: "split", cluster: cluster.id, into: Number(form.get("into")) })}
+  >
+    <${Field} label="Number of parts">
+      <input name="into" type="number" min="2" defaultValue="2" required />
+    <//>
   <//>
 `;
 
@@ -59,9 +84,20 @@ export function MergeClusters({ organization, cluster }) {
   }
   const others = organization.clusters.filter((other) => other !== cluster);
   return html`
-    <${Edit} organization=${organization} class="small" label="Merge" title="Merge with" action="Merge" toItem=${toItem}>
+    <${Edit}
+      organization=${organization}
+      class="small"
+      label="Merge"
+      title="Merge with"
+      action="Merge"
+      toItem=${toItem}
+    >
       <div class="checks">
-        ${others.map((other) => html`<${Check} name="clusters" value=${other.id}><${ClusterName} cluster=${other} /><//>`)}
+        ${others.map(
+          (other) => html`
+            <${Check} name="clusters" value=${other.id}><${ClusterName} cluster=${other} /><//>
+          `,
+        )}
       </div>
     <//>
   `;
@@ -73,12 +109,22 @@ export function Remove({ organization, cluster }) {
       ? { type: "set_aside", cluster: cluster.id }
       : { type: "remove", cluster: cluster.id, replace: form.get("fate") === "replace" };
   return html`
-    <${Edit} organization=${organization} class="small" label="Remove" title="Remove the cluster" action="Remove" toItem=${toItem}>
+    <${Edit}
+      organization=${organization}
+      class="small"
+      label="Remove"
+      title="Remove the cluster"
+      action="Remove"
+      toItem=${toItem}
+    >
       <p>What should happen to its documents?</p>
       <div class="checks">
         ${REMOVALS.map(
           ([fate, name, effect], index) => html`
-            <${Check} type="radio" name="fate" value=${fate} defaultChecked=${index === 0}><b>${name}</b> <small>${effect}</small><//>
+            <${Check} type="radio" name="fate" value=${fate} defaultChecked=${index === 0}>
+              <b>${name}</b>
+              <small>${effect}</small>
+            <//>
           `,
         )}
       </div>
@@ -87,9 +133,16 @@ export function Remove({ organization, cluster }) {
 }
 
 export const AddCluster = ({ organization }) => html`
-  <${Edit} organization=${organization} class="small" icon="plus" label="Add a cluster" action="Add"
-    toItem=${(form) => ({ type: "add", name: form.get("name"), text: form.get("text").trim() || undefined })}>
-    <${NameField} /><${WordsField} />
+  <${Edit}
+    organization=${organization}
+    class="small"
+    icon="plus"
+    label="Add a cluster"
+    action="Add"
+    toItem=${(form) => ({ type: "add", name: form.get("name"), text: form.get("text").trim() || undefined })}
+  >
+    <${NameField} />
+    <${WordsField} />
   <//>
 `;
 

@@ -31,7 +31,10 @@ function summary(version) {
 /** The largest streams of documents from a cluster of the parent to another of the child. */
 function Flows({ organization, parent }) {
   const { data, error } = useComparison(parent, organization);
-  if (!data) return html`<${Pending} error=${error} />`;
+  if (!data)
+    return html`
+      <${Pending} error=${error} />
+    `;
   const flows = data.rows
     .flatMap((from, row) =>
       data.columns
@@ -43,14 +46,30 @@ function Flows({ organization, parent }) {
     <li>
       <span>
         <${ClusterName} cluster=${findCluster(parent, from)} />
-        <span class="to">to <${ClusterName} cluster=${findCluster(organization, to)} /></span>
+        <span class="to">
+          to
+          <${ClusterName} cluster=${findCluster(organization, to)} />
+        </span>
       </span>
-      <${DialogButton} wide class="small" label=${count(n)} title="Documents that moved" aria-label="See ${counted(n, "document")} that moved">
-        <${Documents} judge query=${{ organization: organization.id, cluster: to, other: parent.id, other_cluster: from }} />
+      <${DialogButton}
+        wide
+        class="small"
+        label=${count(n)}
+        title="Documents that moved"
+        aria-label="See ${counted(n, "document")} that moved"
+      >
+        <${Documents}
+          judge
+          query=${{ organization: organization.id, cluster: to, other: parent.id, other_cluster: from }}
+        />
       <//>
     </li>
   `;
-  return html`<ul class="flows">${flows.slice(0, N_FLOWS).map(flow)}</ul>`;
+  return html`
+    <ul class="flows">
+      ${flows.slice(0, N_FLOWS).map(flow)}
+    </ul>
+  `;
 }
 
 function LastRound({ organization, effects }) {
@@ -59,8 +78,16 @@ function LastRound({ organization, effects }) {
   return html`
     <section class="stack">
       <h2 class="caption">This round</h2>
-      <p class="moved" role="status">${effects.moved ? `${counted(effects.moved, "document")} moved` : "No document moved"}</p>
-      ${parent && effects.moved > 0 && html`<${Flows} organization=${organization} parent=${parent} />`}
+      <p class="moved" role="status">
+        ${effects.moved ? `${counted(effects.moved, "document")} moved` : "No document moved"}
+      </p>
+      ${
+        parent &&
+        effects.moved > 0 &&
+        html`
+          <${Flows} organization=${organization} parent=${parent} />
+        `
+      }
       <${Notices} notices=${[...new Set(remarks)]} />
     </section>
   `;
@@ -82,19 +109,32 @@ export function History({ organization }) {
     return html`
       <li key=${version.id}>
         <button aria-current=${version === organization} onClick=${() => openVersion(version)}>
-          <span>${summary(version)}</span><small>${facts.filter(Boolean).join(" · ")}</small>
+          <span>${summary(version)}</span>
+          <small>${facts.filter(Boolean).join(" · ")}</small>
         </button>
       </li>
     `;
   }
   return html`
     <aside class="pane history stack" aria-label="History">
-      ${effects && html`<${LastRound} organization=${organization} effects=${effects} />`}
+      ${
+        effects &&
+        html`
+          <${LastRound} organization=${organization} effects=${effects} />
+        `
+      }
       <h2 class="caption">History</h2>
-      <ol class="timeline">${versions.map(entry).reverse()}</ol>
+      <ol class="timeline">
+        ${versions.map(entry).reverse()}
+      </ol>
       ${
         versions.length === 1 &&
-        html`<p class="muted">Confirm, reject or move a few documents and keywords, then apply them. Each round is kept here, so you can always go back.</p>`
+        html`
+          <p class="muted">
+            Confirm, reject or move a few documents and keywords, then apply them. Each round is
+            kept here, so you can always go back.
+          </p>
+        `
       }
     </aside>
   `;

@@ -21,12 +21,22 @@ function Toolbar({ organization }) {
   useShortcuts({ "mod+z": undo, "mod+shift+z": redo });
   return html`
     <header class="toolbar">
-      <${OrganizationSelect} class="title" label="Organization" value=${organization.id}
-        onChange=${(id) => go(link({ view: "refine", organization: id }))} />
+      <${OrganizationSelect}
+        class="title"
+        label="Organization"
+        value=${organization.id}
+        onChange=${(id) => go(link({ view: "refine", organization: id }))}
+      />
       <${RenameOrganization} organization=${organization} />
       <span class="grow" />
-      <button disabled=${!parent} title="Ctrl+Z" onClick=${undo}><${Icon} name="undo" />Undo</button>
-      <button disabled=${!child} title="Ctrl+Shift+Z" onClick=${redo}><${Icon} name="redo" />Redo</button>
+      <button disabled=${!parent} title="Ctrl+Z" onClick=${undo}>
+        <${Icon} name="undo" />
+        Undo
+      </button>
+      <button disabled=${!child} title="Ctrl+Shift+Z" onClick=${redo}>
+        <${Icon} name="redo" />
+        Redo
+      </button>
       <${ExportButton} class="primary" organization=${organization} />
     </header>
   `;
@@ -38,20 +48,32 @@ function ClusterList({ organization, current }) {
   const largest = Math.max(1, ...clusters.map(({ size }) => size));
   const item = (cluster) => html`
     <li key=${cluster.id}>
-      <a href=${to({ cluster: cluster.id })} aria-current=${cluster === current}
-        style=${{ ...tint(cluster), "--share": percent(cluster.size / largest) }}>
-        <${ClusterName} cluster=${cluster} /><span class="size">${count(cluster.size)}</span>
+      <a
+        href=${to({ cluster: cluster.id })}
+        aria-current=${cluster === current}
+        style=${{ ...tint(cluster), "--share": percent(cluster.size / largest) }}
+      >
+        <${ClusterName} cluster=${cluster} />
+        <span class="size">${count(cluster.size)}</span>
       </a>
     </li>
   `;
   return html`
     <nav class="pane clusters stack" aria-label="Clusters">
       <a class="review-link" href=${to({ review: 1 })} aria-current=${!current}>
-        <b>Review queue</b><small>Judge the doubtful ones first</small>
+        <b>Review queue</b>
+        <small>Judge the doubtful ones first</small>
       </a>
       <h2 class="caption">${counted(clusters.length, "cluster")}</h2>
-      <ul class="menu sized">${clusters.map(item)}</ul>
-      ${n_unassigned > 0 && html`<p class="muted">${counted(n_unassigned, "document")} in no cluster</p>`}
+      <ul class="menu sized">
+        ${clusters.map(item)}
+      </ul>
+      ${
+        n_unassigned > 0 &&
+        html`
+          <p class="muted">${counted(n_unassigned, "document")} in no cluster</p>
+        `
+      }
       <${AddCluster} organization=${organization} />
     </nav>
   `;
@@ -61,8 +83,18 @@ function Outdated({ organization }) {
   const { corpus } = useWorkspace();
   const extend = useRound(organization, "extend");
   if (covers(organization, corpus)) return null;
-  const button = html`<button class="link" onClick=${reporting(() => extend({}))}>Sort any new documents</button>`;
-  return html`<${Notices} notices=${[html`The corpus has changed since this was made. ${button}`]} />`;
+  const button = html`
+    <button class="link" onClick=${reporting(() => extend({}))}>Sort any new documents</button>
+  `;
+  return html`
+    <${Notices}
+      notices=${[
+        html`
+          The corpus has changed since this was made. ${button}
+        `,
+      ]}
+    />
+  `;
 }
 
 export function Refine({ route, organization }) {
@@ -77,8 +109,12 @@ export function Refine({ route, organization }) {
         <${Outdated} organization=${organization} />
         ${
           cluster
-            ? html`<${ClusterDetail} organization=${organization} cluster=${cluster} />`
-            : html`<${ReviewQueue} organization=${organization} />`
+            ? html`
+                <${ClusterDetail} organization=${organization} cluster=${cluster} />
+              `
+            : html`
+                <${ReviewQueue} organization=${organization} />
+              `
         }
       </section>
       <${History} organization=${organization} />

@@ -60,37 +60,70 @@ function Question({ organization, question, terms, onAnswer, onStep }) {
   const choice = (key, label, answer) => ({ key, label, answer: { ...item, ...answer } });
   const verdicts = [choice("y", "Yes", { belongs: true }), choice("n", "No", { belongs: false })];
   const moves = targets.map((target, index) =>
-    choice(`${index + 1}`, html`<${ClusterName} cluster=${target} />`, {
-      cluster: target.id,
-      belongs: true,
-    }),
+    choice(
+      `${index + 1}`,
+      html`
+        <${ClusterName} cluster=${target} />
+      `,
+      {
+        cluster: target.id,
+        belongs: true,
+      },
+    ),
   );
   const keys = [...verdicts, ...moves].map(({ key, answer }) => [key, () => onAnswer(answer)]);
   useShortcuts({ ...Object.fromEntries(keys), arrowright: () => onStep(1) });
 
   const button = ({ key, label, answer }) => html`
-    <button aria-pressed=${verdict?.cluster === answer.cluster && verdict.belongs === answer.belongs}
-      aria-keyshortcuts=${key} onClick=${() => onAnswer(answer)}><kbd aria-hidden="true">${key}</kbd>${label}</button>
+    <button
+      aria-pressed=${verdict?.cluster === answer.cluster && verdict.belongs === answer.belongs}
+      aria-keyshortcuts=${key}
+      onClick=${() => onAnswer(answer)}
+    >
+      <kbd aria-hidden="true">${key}</kbd>
+      ${label}
+    </button>
   `;
   return html`
     <div class="question stack" style=${tint(cluster)}>
       <div class="stack" aria-live="polite">
-        <h2>${QUESTIONS[item.type]} <${ClusterName} cluster=${cluster} />?</h2>
+        <h2>
+          ${QUESTIONS[item.type]}
+          <${ClusterName} cluster=${cluster} />
+          ?
+        </h2>
         <div class="subject" data-document=${document?.id}>
           ${
             document
-              ? html`<${MarkedText} key=${document.id} text=${document.text} terms=${terms} length=${600} />`
-              : html`<p class="word" dir="auto">${item.term ?? item.person}</p>`
+              ? html`
+                  <${MarkedText}
+                    key=${document.id}
+                    text=${document.text}
+                    terms=${terms}
+                    length=${600}
+                  />
+                `
+              : html`
+                  <p class="word" dir="auto">${item.term ?? item.person}</p>
+                `
           }
         </div>
       </div>
       <div class="actions">
         ${verdicts.map(button)}
-        <button aria-keyshortcuts="ArrowRight" onClick=${() => onStep(1)}><kbd aria-hidden="true">→</kbd>Skip</button>
+        <button aria-keyshortcuts="ArrowRight" onClick=${() => onStep(1)}>
+          <kbd aria-hidden="true">→</kbd>
+          Skip
+        </button>
       </div>
       ${
         moves.length > 0 &&
-        html`<h3 class="caption">Or move it to</h3><div class="actions">${moves.filter(({ answer }) => answer.cluster !== item.cluster).map(button)}</div>`
+        html`
+          <h3 class="caption">Or move it to</h3>
+          <div class="actions">
+            ${moves.filter(({ answer }) => answer.cluster !== item.cluster).map(button)}
+          </div>
+        `
       }
     </div>
   `;
@@ -110,7 +143,9 @@ export function ReviewQueue({ organization }) {
   const step = (by) => setPlace(Math.max(0, Math.min(at + by, questions?.length ?? 0)));
   useShortcuts({ arrowleft: () => step(-1) });
   if (!questions)
-    return html`<${Pending} error=${error} label="Finding what is most worth a look" />`;
+    return html`
+      <${Pending} error=${error} label="Finding what is most worth a look" />
+    `;
 
   function answer(item) {
     step(1);
@@ -121,13 +156,27 @@ export function ReviewQueue({ organization }) {
     <header class="line">
       <h1 class="grow">Review queue</h1>
       <span class="muted">${Math.min(at + 1, questions.length)} of ${questions.length}</span>
-      <button class="small" disabled=${!at} onClick=${() => step(-1)}><kbd aria-hidden="true">←</kbd>Back</button>
+      <button class="small" disabled=${!at} onClick=${() => step(-1)}>
+        <kbd aria-hidden="true">←</kbd>
+        Back
+      </button>
     </header>
     ${
       question
-        ? html`<${Question} organization=${organization} question=${question} terms=${terms[documents.indexOf(question.document)]}
-          onAnswer=${answer} onStep=${step} />`
-        : html`<${Empty} title="That is all for this round"><p>Apply your judgements, and a new queue is made.</p><//>`
+        ? html`
+            <${Question}
+              organization=${organization}
+              question=${question}
+              terms=${terms[documents.indexOf(question.document)]}
+              onAnswer=${answer}
+              onStep=${step}
+            />
+          `
+        : html`
+            <${Empty} title="That is all for this round">
+              <p>Apply your judgements, and a new queue is made.</p>
+            <//>
+          `
     }
   `;
 }
