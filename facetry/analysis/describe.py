@@ -43,20 +43,27 @@ def redescribe(
     people = best_terms(rank(sample.count_people(everyone), membership), everyone, n_people)
 
     clusters = []
-    for label, (cluster, size) in enumerate(
-        zip(organization.clusters, assignments.sizes(n_clusters).tolist(), strict=True)
-    ):
+    for label, cluster in enumerate(organization.clusters):
         if cluster.id not in keep:
             found = keywords[label] or _commonest_words(corpus, examples[label], n_keywords)
             cluster = replace(cluster, keywords=found, people=people[label])
         name = cluster.name if cluster.named else cluster_name(cluster.keywords)
-        clusters.append(replace(cluster, name=name, size=size, examples=examples[label]))
-
-    scorer = organization.scorer
-    if scorer is None and membership.nnz:
+        clusters.append(replace(cluster, name=name, examples=examples[label]))
+    if organization.scorer is None and membership.nnz:
         scorer = fit_scorer(corpus, assignments.membership(corpus.positions, n_clusters))
+        organization = replace(organization, scorer=scorer)
+    return recount(replace(organization, clusters=clusters), corpus)
+
+
+def recount(organization: Organization, corpus: Corpus) -> Organization:
+    """Bring only its sizes and fidelity up to date."""
+    assignments, scorer = organization.assignments, organization.scorer
+    sizes = assignments.sizes(len(organization.clusters)).tolist()
+    clusters = [
+        replace(own, size=size) for own, size in zip(organization.clusters, sizes, strict=True)
+    ]
     fidelity = _fidelity(scorer, assignments, corpus) if scorer else None
-    return replace(organization, clusters=clusters, scorer=scorer, fidelity=fidelity)
+    return replace(organization, clusters=clusters, fidelity=fidelity)
 
 
 def is_published_mixture(organization: Organization) -> bool:

@@ -20,9 +20,12 @@ _CLUSTERS_COVERED = 0.75
 # The share of all documents that count as doubtful. The others are plain.
 _DOUBTFUL = 0.25
 _FEWEST_PLAIN = 5
-# How many standard errors less sure than usual the judged documents of a fair sample may be.
-# Verdicts that all disagree with the organization get much less benefit of the doubt.
-_LEEWAY = {True: 2.0, False: 1.0}
+# Where most verdicts disagree, it takes this many to tell another meaning from mere errors,
+# and they may be only so many standard errors less sure than usual.
+_FEWEST_DISAGREEING = 12
+_LEEWAY = 2.0
+# Between two clusters, errors alone read exactly like a wish to swap them, so some must agree.
+_LEAST_AGREEING = 0.15
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,10 @@ class Control:
         plain = agree[ranks > _DOUBTFUL]
         if len(plain) >= _FEWEST_PLAIN and plain.mean() >= 0.5:
             return True
+        is_swap = confirmed.n_clusters == 2 and agree.mean() < _LEAST_AGREEING
         # A fair sample's mean rank is 1/2, give or take 1/sqrt(12 n).
-        return bool(ranks.mean() > 0.5 - _LEEWAY[bool(agree.any())] / (12 * len(ranks)) ** 0.5)
+        ordinary = ranks.mean() > 0.5 - _LEEWAY / (12 * len(ranks)) ** 0.5
+        return bool(ordinary and len(ranks) >= _FEWEST_DISAGREEING and not is_swap)
 
     def evened(self, evidence: Evidence) -> Evidence:
         """With doubtful documents weighing no more in all than they would in a fair sample."""

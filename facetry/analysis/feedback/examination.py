@@ -49,7 +49,8 @@ class Examination:
         )
         # A cluster's only example cannot be predicted from the others, unless it has documents.
         known = np.bincount(evidence.labels[evidence.belongs], minlength=evidence.n_clusters) > 1
-        known[lesson.present[lesson.present >= 0]] = True
+        unjudged = np.delete(lesson.present, evidence.judged_rows)
+        known[unjudged[unjudged >= 0]] = True
         asked = known[evidence.labels] & (evidence.belongs | evidence.of_document)
         self._lessons = [lesson.without(asked & (folds == fold)) for fold in range(_N_FOLDS)]
 

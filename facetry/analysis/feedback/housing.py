@@ -5,16 +5,19 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from facetry.analysis.feedback.bayes import leads, rivals
 from facetry.analysis.feedback.draft import Draft
-from facetry.analysis.logistic import ABSENT, Features, Learner, Weights
+from facetry.analysis.logistic import ABSENT
+from facetry.analysis.neighbours import scale_rows
 from facetry.analysis.organization import Reason
 from facetry.analysis.scorer import Scorer
-from facetry.text.linalg import indicator
+from facetry.text.corpus import Corpus
+from facetry.text.linalg import indicator, with_data
 
 _MOST_SCORES = 4_000_000
-# A scorer is touched up until it misplaces no more than this share of the documents.
-_MISPLACED = 0.004
-_MOST_TOUCH_UPS = 3
+# A touched-up scorer puts each moved document this far ahead, in its own units.
+_LEAD = 1.0
+_N_PASSES = 4
 
 
 def suits(scorer: Scorer, draft: Draft) -> bool:
@@ -23,26 +26,33 @@ def suits(scorer: Scorer, draft: Draft) -> bool:
     return bool(np.array_equal(filled, scorer.weights.bias > ABSENT / 2))
 
 
-def touched_up(scorer: Scorer, features: Features, labels: np.ndarray, moved: np.ndarray) -> Scorer:
-    """Teach it the documents that `moved`. A fresh fit would change its mind on others too."""
-    learner = Learner(features, indicator(labels, scorer.n_clusters).toarray())
-    weights = learner.weights = Weights(*(np.array(part) for part in vars(scorer.weights).values()))
-    rows = np.flatnonzero(moved & (labels >= 0))
-    for _ in range(_MOST_TOUCH_UPS if len(rows) else 0):
-        learner.learn(rows, 2)
-        predicted = (weights.support(features) + weights.bias).argmax(axis=1)
-        wrong = np.flatnonzero((predicted != labels) & (labels >= 0))
-        if len(wrong) <= _MISPLACED * len(labels):
-            break
-        rows = np.union1d(rows, wrong)
+def touched_up(scorer: Scorer, corpus: Corpus, labels: np.ndarray) -> Scorer:
+    """Teach it a few documents by their most peculiar terms, which changes little else."""
+    features, weights = (
+        scorer.features(corpus),
+        replace(scorer.weights, terms=scorer.weights.terms.copy()),
+    )
+    peculiar = with_data(features.terms, features.terms.data**3)
+    grip = np.maximum(peculiar.multiply(features.terms).sum(axis=1), 1e-6)
+    for _ in range(_N_PASSES):
+        scores = weights.support(features) + weights.bias
+        steps = (_LEAD - leads(scores, labels)).clip(0) / (2 * grip)
+        toward = indicator(labels, scorer.n_clusters) - indicator(
+            rivals(scores, labels), scorer.n_clusters
+        )
+        change = sparse.coo_array(peculiar.T @ scale_rows(toward, steps))
+        weights.terms[change.coords] += change.data
     return replace(scorer, weights=weights)
 
 
-def follow(draft: Draft, rows: np.ndarray, scorer: Scorer, earlier: np.ndarray) -> None:
-    """Move those rows to the scorer's choice, where that differs from the `earlier` choice."""
+def follow(draft: Draft, rows: np.ndarray, scorer: Scorer, earlier: Scorer) -> None:
+    """Move those rows to the scorer's choice, where that differs from the `earlier` one's."""
     chosen = scorer.predict(draft.corpus.select(rows)).labels
-    moves = (chosen != earlier) & ~draft.holds(rows, chosen)
-    draft.move(rows[moves], chosen[moves], np.nan)
+    elsewhere = ~draft.holds(rows, chosen)
+    rows, chosen = rows[elsewhere], chosen[elsewhere]
+    if len(rows):
+        moves = chosen != earlier.predict(draft.corpus.select(rows)).labels
+        draft.move(rows[moves], chosen[moves], np.nan)
 
 
 def house(draft: Draft, scorer: Scorer | None) -> None:

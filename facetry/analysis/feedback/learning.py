@@ -12,9 +12,10 @@ from facetry.text.linalg import indicator
 
 # With more unlabelled documents than this, the labelled ones are examples rather than clusters.
 _PARTIAL = 0.5
-# When more documents move than this, a fresh scorer is better than one touched up.
-_UPHEAVAL = 0.05
-_FEW_ROWS = 2_000
+# A scorer is touched up, not fitted afresh, if it is this faithful and fewer documents move.
+_FAITHFUL = 0.996
+_FEW_MOVES = 0.0006
+_FEWEST_TO_RESTART = 4
 
 
 class Learning:
@@ -37,18 +38,13 @@ class Learning:
             self._take_in()
         refit = self._prepare(learns)
         if refit:
-            # Whoever asks to refit their own tags wants the plainly wrong ones mended.
-            doubts = learns and not self.parent.refits
-            before = refit.by_text(before)
-            self._refit(refit, before, replacements, start if learns else "simple", doubts)
-            refit.apply(before)
+            self._refit(refit, refit.by_text(before), replacements, learns, start)
+            refit.apply(refit.by_text(before))
         for label in reversed(replacements):
             if label not in draft.labels:
                 draft.close_cluster(label)
-        if refit:
-            scorer: Scorer | None = self._scorer_after_refit(refit, before)
-        else:
-            scorer = self._scorer_after_edits(before)
+                before = before - (before > label)
+        scorer = self._touched_up_scorer(before, refit) or self._fresh_scorer(before, refit)
         house(draft, scorer)
         return scorer
 
@@ -82,26 +78,35 @@ class Learning:
         refit: Refit,
         before: np.ndarray,
         replacements: list[int],
+        learns: bool,
         start: str | None,
-        doubts_labels: bool,
     ) -> None:
-        published = is_published_mixture(self.parent)
-        if replacements and (start == "joint" or not published):
+        published, joint = is_published_mixture(self.parent), learns and start == "joint"
+        if replacements and (joint or not published):
             refit.found_clusters(replacements, self.original)
         if published:
-            refit.fit_published(start == "joint", replacements)
+            refit.fit_published(joint, replacements)
             return
-        if start == "joint":
+        if joint:
             refit.restart(QUICK_REHEARSAL)
         elif np.mean(refit.by_text(self.original) < 0) > _PARTIAL:
             refit.complete()
-        elif start is None and not replacements:
-            unaided, judged = before.copy(), refit.places[self._judged_earlier]
-            unaided[judged[judged >= 0]] = -1
-            refit.restart_if_better(unaided)
-        if refit.confidence is None and doubts_labels:
+        elif learns and start is None and not replacements:
+            self._restart_if_better(refit, before)
+        # Whoever asks to refit their own tags wants the plainly wrong ones mended.
+        if learns and not self.parent.refits and refit.confidence is None:
             refit.mend_strays()
         refit.nudge(before if refit.confidence is None else refit.labels)
+
+    def _restart_if_better(self, refit: Refit, before: np.ndarray) -> None:
+        """Only a round that disagrees, with enough behind it, is worth the trial."""
+        judged = refit.places[self._judged_earlier]
+        n_disagreeing = np.sum(refit.evidence.examples.agreement(before) < 0.5)
+        n_disagreeing += np.sum(before[refit.evidence.judged_rows] < 0)
+        if n_disagreeing and n_disagreeing + len(judged) >= _FEWEST_TO_RESTART:
+            unaided = before.copy()
+            unaided[judged[judged >= 0]] = -1
+            refit.restart_if_better(unaided)
 
     def _inherited_scorer(self) -> Scorer | None:
         """The parent's, if every cluster is one that it knows. A merged one is not."""
@@ -113,42 +118,33 @@ class Learning:
         scorer = scorer if len(kept) == len(labels) else scorer.select(kept)
         return scorer if suits(scorer, draft) else None
 
-    def _scorer_after_edits(self, before: np.ndarray) -> Scorer | None:
+    def _touched_up_scorer(self, before: np.ndarray, refit: Refit | None) -> Scorer | None:
         draft, scorer = self.draft, self._inherited_scorer()
         labels = draft.first_labels()
-        rows = np.flatnonzero((labels >= 0) & (draft.corpus.lengths > 0))
-        moved = labels[rows] != before[rows]
-        if not len(rows):
+        moved = np.flatnonzero((labels >= 0) & (labels != before) & (draft.corpus.lengths > 0))
+        if scorer is None or (refit and refit.space is not scorer.space):
             return None
-        if scorer is None or moved.mean() > _UPHEAVAL:
-            return fit_scorer(draft.corpus, draft.membership(), self.space)
-        if not moved.any():
+        if not len(moved):
             return scorer
-        # Some documents that stay are there to keep the lesson from going too far.
-        shown = moved | (np.arange(len(rows)) < _FEW_ROWS)
-        features = scorer.features(draft.corpus.select(rows[shown]))
-        return touched_up(scorer, features, labels[rows[shown]], moved[shown])
+        n_seen = len(refit.sample) if refit else len(draft.rows)
+        if (self.parent.fidelity or 0) < _FAITHFUL or len(moved) > _FEW_MOVES * n_seen:
+            return None
+        return touched_up(scorer, draft.corpus.select(moved), labels[moved])
 
-    def _scorer_after_refit(self, refit: Refit, before: np.ndarray) -> Scorer:
-        scorer, labels = self._inherited_scorer(), refit.by_text(self.draft.first_labels())
-        moved = labels != before
-        if scorer and scorer.space is refit.space and moved.mean() <= _UPHEAVAL:
-            features = scorer.features(refit.sample) if len(scorer.centre) else refit.features
-            scorer = touched_up(scorer, features, labels, moved)
-        else:
-            membership = indicator(labels, len(self.draft.clusters))
-            scorer = fit_scorer(refit.sample, membership, refit.space)
-        self._reach_the_rest(refit, scorer)
+    def _fresh_scorer(self, before: np.ndarray, refit: Refit | None) -> Scorer | None:
+        draft = self.draft
+        if not draft.corpus.lengths[draft.rows].any():
+            return None
+        if refit is None:
+            return fit_scorer(draft.corpus, draft.membership(), self.space)
+
+        def fitted(labels: np.ndarray) -> Scorer:
+            membership = indicator(refit.by_text(labels), len(draft.clusters))
+            return fit_scorer(refit.sample, membership, refit.space)
+
+        scorer = fitted(draft.first_labels())
+        # Beyond the sample, a document moves only where the round has changed a scorer's mind.
+        rest = refit.movable & ~draft.homeless & (refit.places < 0) & (draft.corpus.lengths > 0)
+        if rest.any():
+            follow(draft, np.flatnonzero(rest), scorer, earlier=fitted(before))
         return scorer
-
-    def _reach_the_rest(self, refit: Refit, scorer: Scorer) -> None:
-        """Beyond the sample, a document moves where the scorer has changed its mind."""
-        draft, earlier = self.draft, self.parent.scorer
-        rows = np.flatnonzero(
-            refit.movable & ~draft.homeless & (refit.places < 0) & (draft.corpus.lengths > 0)
-        )
-        if not len(rows) or earlier is None:
-            return
-        labels = {cluster_id: label for label, cluster_id in enumerate(draft.cluster_ids)}
-        numbering = np.array([labels.get(cluster.id, -1) for cluster in self.parent.clusters])
-        follow(draft, rows, scorer, numbering[earlier.predict(draft.corpus.select(rows)).labels])

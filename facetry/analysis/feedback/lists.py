@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from facetry.analysis.describe import N_KEYWORDS, N_PEOPLE, redescribe
+import numpy as np
+
+from facetry.analysis.describe import N_KEYWORDS, N_PEOPLE, recount, redescribe
 from facetry.analysis.feedback.cues import Finder
 from facetry.analysis.feedback.memory import Memory
 from facetry.analysis.naming import cluster_name
@@ -12,6 +14,8 @@ from facetry.text.corpus import Corpus
 
 def describe_again(organization: Organization, corpus: Corpus, keep: list[str]) -> Organization:
     """`redescribe`, with enough terms in reserve to take the places of rejected ones."""
+    if len(keep) == len(organization.clusters) and _examples_hold(organization):
+        return apply_to_lists(recount(organization, corpus), corpus)
     verdicts = Memory.from_json(organization.memory).verdicts.values()
     rejections = [own.rejections() for own in verdicts]
     described = redescribe(
@@ -22,6 +26,15 @@ def describe_again(organization: Organization, corpus: Corpus, keep: list[str]) 
         n_people=N_PEOPLE + max((len(own.people) for own in rejections), default=0),
     )
     return apply_to_lists(described, corpus, keep)
+
+
+def _examples_hold(organization: Organization) -> bool:
+    examples = [
+        (at, label) for label, own in enumerate(organization.clusters) for at in own.examples
+    ]
+    positions, labels = np.array(examples, np.int64).reshape(-1, 2).T
+    membership = organization.assignments.membership(positions, len(organization.clusters))
+    return bool(membership.toarray()[np.arange(len(labels)), labels].all())
 
 
 def apply_to_lists(

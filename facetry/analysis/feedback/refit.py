@@ -1,19 +1,18 @@
 """Learn from a draft's verdicts, on a bounded sample of its distinct texts."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from facetry.analysis.features import FeatureSpace
 from facetry.analysis.feedback import paper
-from facetry.analysis.feedback.bayes import leads, margins
 from facetry.analysis.feedback.draft import Draft
 from facetry.analysis.feedback.evidence import Evidence
 from facetry.analysis.feedback.nudge import nudge
 from facetry.analysis.feedback.reseeding import founders
 from facetry.analysis.feedback.restart import restart, restart_if_better
 from facetry.analysis.feedback.spreading import Lesson
+from facetry.analysis.feedback.strays import without_strays
 from facetry.analysis.feedback.views import Stage
 from facetry.analysis.logistic import Features
 from facetry.analysis.scorer import bounded_space, features_and_counts
@@ -22,12 +21,8 @@ from facetry.analysis.scorer import bounded_space, features_and_counts
 _MOST_DOCUMENTS = 50_000
 _MOST_SCORES = 4_000_000
 # A round should feel instant, so it rehearses on fewer documents than a job does.
-QUICK_REHEARSAL = 5_000
+QUICK_REHEARSAL = 6_000
 FULL_REHEARSAL = 20_000
-_FEWEST_TO_RESTART = 4
-_N_FOLDS = 4
-# A label is plainly wrong if a rival is this far ahead, in units of the median margin.
-_STRAY = 0.5
 
 
 class Refit:
@@ -97,31 +92,17 @@ class Refit:
         self._adopt(self.evidence.clamps.posterior(found.scores), found.space)
 
     def restart_if_better(self, unaided: np.ndarray) -> None:
-        if len(self.evidence.examples) < _FEWEST_TO_RESTART:
-            return
         if found := restart_if_better(self.stage(self.lesson, QUICK_REHEARSAL), unaided):
             self._adopt(self.evidence.clamps.posterior(found.scores), found.space)
 
-    def settle(self, n_steps: int) -> None:
-        """Plain steps of EM from the present clusters."""
-        lesson = self.lesson
-        scores = lesson.self_train(lesson.posterior(lesson.as_it_stands()), n_steps)
-        self._adopt(lesson.posterior(scores))
+    def settle(self) -> None:
+        self._adopt(self.lesson.settle())
 
     def nudge(self, before: np.ndarray) -> None:
         self.labels = nudge(self.features, before, self.labels, self.evidence)
 
     def mend_strays(self) -> None:
-        """Move each document whose words, to a model that never saw it, plainly say otherwise."""
-        lesson, folds = self.lesson, np.arange(len(self.labels)) % _N_FOLDS
-        scores = np.empty((len(folds), len(self.draft.clusters)), np.float32)
-        for fold in range(_N_FOLDS):
-            others = replace(lesson, present=np.where(folds == fold, -1, self.labels))
-            scores[folds == fold] = others.as_it_stands()[folds == fold]
-        # A cluster of a few documents cannot do without any of them.
-        known = np.bincount(self.labels + 1)[self.labels + 1] >= 2 * _N_FOLDS
-        strays = known & (leads(scores, self.labels) < -_STRAY * np.median(margins(scores)))
-        self.labels = np.where(strays & (self.labels >= 0), scores.argmax(axis=1), self.labels)
+        self.labels = without_strays(self.lesson)
 
     def fit_published(self, joint: bool, replacements: list[int]) -> None:
         lesson = self.lesson

@@ -20,11 +20,11 @@ _MOST_DISCOVERED = 10
 _GOOD_ENOUGH = 0.85
 # Held-out likelihoods of a few dozen verdicts are noisy, so they count for less than in full.
 _TEMPER = 0.7
-_NEGLIGIBLE = 0.05
+_NEGLIGIBLE = 0.1
 
 _FEWEST_ERRORS = 4
 # How much likelier, in log odds, a fresh start must make a fair sample of verdicts.
-_CONVINCING = 3.0
+_CONVINCING = 4.0
 # The rest apply to corrections alone. Beside those, a cluster's documents count as two examples.
 _TRUST = 2.0
 # Regression alone mends this share of the errors, if they have anything in common.
@@ -44,10 +44,25 @@ class Restart:
     """The weighting of a discovered dimension, if the verdicts chose one."""
 
 
+@dataclass(frozen=True)
+class Comparison:
+    views: list[View]
+    weights: np.ndarray
+    sharpness: float
+    log_evidence: float
+    """How likely the held-out verdicts are, on average over all the blends that were tried."""
+
+    def perform(self) -> Restart:
+        chosen = np.flatnonzero(self.weights > _NEGLIGIBLE * self.weights.max())
+        parts = [
+            np.float32(self.sharpness * self.weights[at]) * self.views[at].perform()
+            for at in chosen
+        ]
+        return Restart(np.sum(parts, axis=0), self.views[self.weights.argmax()].space)
+
+
 def restart(stage: Stage) -> Restart:
-    exam = Examination(stage.sample, stage.seed)
-    views, weights, fresh = _compare(stage, exam, {}, discovers=True)
-    return _perform(views, weights, exam.sharpness(fresh))
+    return _compare(stage, Examination(stage.sample, stage.seed), {}, discovers=True).perform()
 
 
 def restart_if_better(stage: Stage, unaided: np.ndarray) -> Restart | None:
@@ -71,10 +86,9 @@ def _from_fair_sample(stage: Stage, unchanged: View, standing: Answers) -> Resta
     exam = Examination(stage.sample, stage.seed)
     # Discovery takes a while, and is for an organization that is about something else entirely.
     discovers = exam.kappa(standing) < _GOOD_ENOUGH / 2
-    views, weights, fresh = _compare(stage, exam, {unchanged: standing}, discovers)
-    if exam.log_likelihood(fresh) - exam.log_likelihood(standing) < _CONVINCING:
-        return None
-    return _perform(views, weights, exam.sharpness(fresh))
+    fresh = _compare(stage, exam, {unchanged: standing}, discovers)
+    convinces = fresh.log_evidence - exam.log_likelihood(standing) > _CONVINCING
+    return fresh.perform() if convinces else None
 
 
 def _from_corrections(stage: Stage, control: Control, standing: Answers) -> Restart | None:
@@ -91,19 +105,19 @@ def _from_corrections(stage: Stage, control: Control, standing: Answers) -> Rest
     moving = np.mean(labels != standing.sample.argmax(axis=1))
     if moving > _MOST_MOVING or control.depth(labels) < _LEAST_DEPTH:
         return None
-    return _perform([settled], np.ones(1), USUAL_SHARPNESS)
+    return Restart(np.float32(USUAL_SHARPNESS) * settled.perform(), None)
 
 
 def _compare(
     stage: Stage, exam: Examination, answers: dict[View, Answers], discovers: bool
-) -> tuple[list[View], np.ndarray, Answers]:
-    """The views, the weight of each, and the answers of their blend."""
+) -> Comparison:
+    """Weigh more views beside those that have given their `answers`."""
     answers = answers | {v: exam.sit(v.rehearse) for v in (stage.settled(), stage.cautious())}
     evidence = stage.sample.evidence
     # Words are found again by any view that is trained on their like, so they prove little.
     explained = evidence.of_document.any() and max(map(exam.kappa, answers.values())) > _GOOD_ENOUGH
-    few_enough = 2 <= evidence.n_clusters <= _MOST_DISCOVERED
-    if discovers and few_enough and evidence.exemplified.all() and not explained:
+    can_choose = evidence.exemplified.all() and exam.weights.any()
+    if discovers and can_choose and 2 <= evidence.n_clusters <= _MOST_DISCOVERED and not explained:
         answers |= {view: exam.sit(view.rehearse) for view in stage.dimensions()}
 
     blends, priors = np.eye(len(answers)), np.array([view.prior for view in answers])
@@ -117,13 +131,9 @@ def _compare(
         priors = np.concatenate([priors + prior for _, prior in _CLASSIFIER_SHARES])
     sat = list(answers.values())
     likelihoods = np.array([exam.log_likelihood(Answers.blend(sat, blend)) for blend in blends])
+    likelihoods += exam.weights.sum() * blends @ [view.handicap for view in answers]
     weights = softmax(_TEMPER * likelihoods[None] + priors)[0] @ blends
-    return list(answers), weights, Answers.blend(sat, weights)
-
-
-def _perform(views: list[View], weights: np.ndarray, sharpness: float) -> Restart:
-    chosen = [
-        (view, weight) for view, weight in zip(views, weights, strict=True) if weight > _NEGLIGIBLE
-    ]
-    scores = np.sum([np.float32(weight) * view.perform() for view, weight in chosen], axis=0)
-    return Restart(np.float32(sharpness) * scores, max(chosen, key=lambda pair: pair[1])[0].space)
+    log_evidence = np.logaddexp.reduce(likelihoods + priors) - np.logaddexp.reduce(priors)
+    return Comparison(
+        list(answers), weights, exam.sharpness(Answers.blend(sat, weights)), log_evidence
+    )

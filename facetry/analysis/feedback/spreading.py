@@ -16,6 +16,9 @@ from facetry.text.linalg import indicator, unit_rows
 _SHARPNESS = 3.5
 _CUE_PUSH = 0.5
 _N_PASSES = 4
+_SETTLING_STEPS = 3
+# At 0, EM spoiled up to a fifth of a perfect start; at 0.8 it left a poor one as it was.
+_HOLD = 0.4
 # A cluster whose examples are all held out must not stretch the scale of the other scores.
 _LOWEST_BIAS = -3.0
 
@@ -58,6 +61,14 @@ class Lesson:
 
     def as_it_stands(self) -> np.ndarray:
         return bayes_scores(self.features, indicator(self.present, self.evidence.n_clusters))
+
+    def settle(self) -> np.ndarray:
+        """The posterior after a few steps of EM, in which the present clusters keep a say."""
+        held = _HOLD * indicator(self.present, self.evidence.n_clusters).toarray()
+        scores = self.as_it_stands()
+        for _ in range(_SETTLING_STEPS):
+            scores = bayes_scores(self.features, self.posterior(scores + held))
+        return self.posterior(scores + held)
 
     def classify(self) -> np.ndarray:
         """Logistic regression on the confirmed documents alone."""

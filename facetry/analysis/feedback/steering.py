@@ -16,8 +16,6 @@ from facetry.analysis.scorer import fit_scorer
 from facetry.errors import InvalidInput
 from facetry.text.corpus import Corpus
 
-_STEPS_FROM_A_START = 3
-
 
 def steer(
     corpus: Corpus,
@@ -164,6 +162,6 @@ def _learn(refit: Refit, start_from: Labelling | None, has_verdicts: bool, prese
         refit.restart(FULL_REHEARSAL)
         refit.nudge(refit.labels)
     elif n_clusters > 1:
-        refit.settle(_STEPS_FROM_A_START)
+        refit.settle()
     else:
         refit.labels[:] = 0

@@ -21,7 +21,7 @@ from facetry.text.corpus import Corpus
 from facetry.text.linalg import indicator
 
 _REHEARSED_STEPS = 3
-_FURTHER_STEPS = 3
+_FURTHER_STEPS = 4
 # A share of the start is kept, against the drift of self-training.
 _START_KEPT = 0.2
 # Where a document was counts for this much beside its words, whose scores have a spread of 1.
@@ -29,6 +29,8 @@ _HOLD = 0.7
 # Log odds. Users more often mean a grouping that the documents show, and most often the one shown.
 _NATURAL_PRIOR = 1.0
 _UNCHANGED_PRIOR = 2.0
+# Self-training gains from documents, so on a sample it shows less than it can do.
+_HANDICAP = 0.15
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class View:
     prior: float = 0.0
     """Log odds in its favour before any verdict is counted."""
     space: FeatureSpace | None = None
+    handicap: float = 0.0
+    """How much likelier, in log odds, it makes each verdict in performance than in rehearsal."""
 
 
 class Stage:
@@ -95,12 +99,14 @@ class Stage:
             scores[self.rows] += _START_KEPT * (start - scores[self.rows])
             return standardized(scores)
 
-        return View(rehearse, perform, prior=_NATURAL_PRIOR)
+        unseen = 1 - len(self.rows) / len(self.corpus)
+        return View(rehearse, perform, prior=_NATURAL_PRIOR, handicap=_HANDICAP * unseen)
 
     def dimensions(self) -> list[View]:
         """Ways to sort the sample that were found without the verdicts."""
         n_clusters = self.whole.evidence.n_clusters
-        sizes: list[int | str] = [n_clusters] * (4 if n_clusters == 2 else 2)
+        # A tone shows only once the subjects, however many, are out of its way.
+        sizes: list[int | str] = ["auto", 2, 2, 2] if n_clusters == 2 else [n_clusters] * 2
         found = discover(self.corpus.select(self.rows), sizes, self.seed)
         return [self._dimension(one) for one in found if one.labels.max() + 1 == n_clusters]
 

@@ -1,0 +1,175 @@
+"""What feedback gains, with a simulated user who answers from the gold labels."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.harness import Bench, Table
+from benchmarks.metrics import accuracy
+from benchmarks.simulated_user import SimulatedUser
+from facetry.client import Organization
+from facetry.client.connection import Json
+
+# A task, its gold label, and the examples given for each cluster. The last four have no floor.
+EXAMPLES = [
+    ("related-3", "group", 10),
+    ("newsgroups", "group", 5),
+    ("webkb", "university", 10),
+    ("books+dvd", "sentiment", 25),
+    ("webkb", "page_type", 10),
+    ("german", "topic", 5),
+    ("hotels", "deceptive", 10),
+    ("reuters stories", "place", 5),
+]
+TONE_SEEDS = {
+    "positive": "great excellent wonderful love best",
+    "negative": "boring waste disappointing worst poor",
+}
+TRAINING_SETS = [
+    ("related-3", "group"),
+    ("books+dvd", "sentiment"),
+    ("webkb", "page_type"),
+    ("german", "topic"),
+]
+REVIEWED = [
+    ("mailbox", "folder"),
+    ("german", "topic"),
+    ("webkb", "page_type"),
+    ("related-3", "group"),
+]
+N_ROUNDS, ROUND_SIZE = 5, 10
+MAILBOX_SEEDS = 2
+"""The mailbox is small and its results vary, so it runs this many times as many seeds."""
+
+
+def run(bench: Bench) -> list[Table]:
+    return [few_examples(bench), training_sets(bench), review_curves(bench), five_kinds(bench)]
+
+
+def few_examples(bench: Bench) -> Table:
+    rows = []
+    for task, gold, n_each in EXAMPLES:
+        user, scores = SimulatedUser(bench.upload(task), gold), []
+        for seed in bench.seeds:
+            given = user.draw(n_each, seed)
+            first = user.first_clustering(seed)
+            corrected = first.refine(user.judge(given, user.meanings(first)))
+            scores.append(
+                [
+                    _logistic_regression(user, given),
+                    user.score(user.confirm(given, seed), given),
+                    user.score(first, given, user.meanings(first)),
+                    user.score(corrected, given, user.meanings(first)),
+                ]
+            )
+        rows.append([f"{task}: {gold}", f"{n_each} documents", *np.mean(scores, axis=0).tolist()])
+
+    for task in "books+dvd", "electronics+kitchen":
+        user = SimulatedUser(bench.upload(task), "sentiment")
+        found = [user.corpus.cluster(seeds=TONE_SEEDS, seed=seed) for seed in bench.seeds]
+        mean = float(np.mean([user.score(organization) for organization in found]))
+        rows.append([f"{task}: sentiment", "5 words", None, mean, None, None])
+    columns = ["task", "for each cluster", "logistic regression", "`confirmed` or `seeds`"]
+    return Table(
+        "Feedback: a few examples",
+        [*columns, "clustering before", "after one round"],
+        rows,
+        "Accuracy on the documents that were not given. The last two columns give the same "
+        "examples as `document` feedback on a plain clustering into the true number of clusters.",
+    )
+
+
+def training_sets(bench: Bench) -> Table:
+    rows = []
+    for task, gold in TRAINING_SETS:
+        user, scores = SimulatedUser(bench.upload(task), gold), []
+        for seed in bench.seeds:
+            given = np.random.default_rng(seed).permutation(len(user.gold))[
+                : len(user.gold) * 2 // 3
+            ]
+            ours = user.score(user.confirm(given, seed), given)
+            scores.append([_logistic_regression(user, given), ours])
+        rows.append([f"{task}: {gold}", *np.mean(scores, axis=0).tolist()])
+    note = "Two thirds of the documents are `confirmed`. Accuracy on the other third."
+    return Table(
+        "Feedback: a full training set", ["task", "logistic regression", "Facetry"], rows, note
+    )
+
+
+def review_curves(bench: Bench) -> Table:
+    curves = {}
+    for task, gold in REVIEWED:
+        user = SimulatedUser(bench.upload(task), gold)
+        for choice in "review", "random":
+            sessions = [_session(user, choice, seed) for seed in bench.seeds]
+            curves[f"{task}: {gold}", choice] = np.mean(sessions, axis=0).tolist()
+    judged = [ROUND_SIZE * n_rounds for n_rounds in range(N_ROUNDS + 1)]
+    if bench.images:
+        _plot(curves, judged, bench)
+    return Table(
+        "Feedback: answering review",
+        ["task", "documents chosen by", *(f"{count} judged" for count in judged)],
+        [[*key, *curve] for key, curve in curves.items()],
+        f"Accuracy on all documents, after each round of {ROUND_SIZE} judgements.",
+    )
+
+
+def five_kinds(bench: Bench) -> Table:
+    user = SimulatedUser(bench.upload("mailbox"), "folder")
+    kinds: dict[str, Callable[[Organization], list[Json]]] = {
+        "remove and replace the least pure cluster": user.removal,
+        "judge 3 documents of each cluster": user.documents,
+        "judge each cluster's first 10 keywords": user.keywords,
+        "judge each cluster's people": user.people,
+        "describe each cluster in 5 words": user.descriptions,
+    }
+    firsts = [user.first_clustering(seed) for seed in range(MAILBOX_SEEDS * len(bench.seeds))]
+
+    def accuracies(organizations: list[Organization]) -> np.ndarray:
+        return np.array([accuracy(user.uploaded.labels(own), user.gold) for own in organizations])
+
+    before = accuracies(firsts)
+    rows: list[list[object]] = [["none", float(before.mean()), None]]
+    for kind, items in kinds.items():
+        after = accuracies([first.refine(items(first)) for first in firsts])
+        rows.append([kind, float(after.mean()), f"{(after > before).sum()} of {len(firsts)}"])
+    note = "One round of one kind, on the mailbox task."
+    return Table(
+        "Feedback: the paper's five kinds",
+        ["feedback", "accuracy", "seeds that gained"],
+        rows,
+        note,
+    )
+
+
+def _session(user: SimulatedUser, choice: str, seed: int) -> list[float]:
+    organization = user.first_clustering(seed)
+    meanings = user.meanings(organization)
+    shuffled = np.random.default_rng(seed).permutation(len(user.gold))
+    curve = [user.score(organization, meanings=meanings)]
+    for start in range(0, N_ROUNDS * ROUND_SIZE, ROUND_SIZE):
+        rows = user.suggested(organization) if choice == "review" else shuffled[start:]
+        organization = organization.refine(user.judge(rows[:ROUND_SIZE], meanings))
+        curve.append(user.score(organization, meanings=meanings))
+    return curve
+
+
+def _logistic_regression(user: SimulatedUser, given: np.ndarray) -> float:
+    model = LogisticRegression(C=10, max_iter=300).fit(user.tfidf[given], user.gold[given])
+    others = np.setdiff1d(np.arange(len(user.gold)), given)
+    return 100 * model.score(user.tfidf[others], user.gold[others])
+
+
+def _plot(curves: dict[tuple[str, str], list[float]], judged: list[int], bench: Bench) -> None:
+    from matplotlib.figure import Figure
+
+    tasks = list(dict.fromkeys(task for task, _ in curves))
+    figure = Figure(figsize=(2.6 * len(tasks), 2.8), layout="constrained")
+    for task, axes in zip(tasks, figure.subplots(1, len(tasks)), strict=True):
+        axes.plot(judged, curves[task, "review"], "o-", label="review")
+        axes.plot(judged, curves[task, "random"], "o--", label="random", color="grey")
+        axes.set(title=task, xlabel="documents judged")
+    figure.axes[0].set_ylabel("accuracy")
+    figure.axes[0].legend()
+    figure.savefig(f"{bench.images}/review-curves.png", dpi=110)
