@@ -119,7 +119,7 @@ def _ascend(
             own[cluster] = targets[row, cluster] - chance
             doubt = max(abs(own[cluster]), abs(duals[row, cluster]), chance * (1 - chance))
             curvature = max(curvature, doubt)
-        rate = 1 / (1 + _FREEDOM * squares * min(curvature, _STEEPEST))
+        rate = 1 / (1 + _FREEDOM * squares * min(curvature, np.float32(_STEEPEST)))
         for cluster in range(n_clusters):
             step = rate * (own[cluster] - duals[row, cluster])
             duals[row, cluster] += step

@@ -35,7 +35,7 @@ _GAUGED = 2000
 
 def working_sample(corpus: Corpus) -> Corpus:
     """The first rows, which are a fair sample as their order is a hash's."""
-    within_budget = np.count_nonzero(np.cumsum(corpus.lengths[:SAMPLE_SIZE]) <= _SAMPLE_WORDS)
+    within_budget = int((np.cumsum(corpus.lengths[:SAMPLE_SIZE]) <= _SAMPLE_WORDS).sum())
     size = min(len(corpus), SAMPLE_SIZE, max(within_budget, _SMALLEST_SAMPLE))
     return corpus.select(np.arange(size))
 

@@ -174,7 +174,7 @@ def features_and_counts(
     embeddings = space.embeddings_of(corpus) if corpus.embedding_size == len(centre) else None
     if embeddings is None:
         return Features(terms, np.zeros((len(corpus), 0), np.float32)), counts
-    return Features(terms, (embeddings - centre) * embeddings.any(axis=1)[:, None]), counts
+    return Features(terms, (embeddings - centre) * embeddings.any(axis=1, keepdims=True)), counts
 
 
 def _terms(space: FeatureSpace, corpus: Corpus, counts: sparse.csr_array) -> sparse.csr_array:

@@ -98,8 +98,8 @@ def _word_axes(corpus: Corpus, rank: int) -> np.ndarray:
 
 
 def _embedding_axes(embeddings: np.ndarray) -> np.ndarray:
-    given = embeddings.any(axis=1)
-    centred = unit_rows(embeddings - embeddings.mean(axis=0, where=given[:, None])) * given[:, None]
+    given = embeddings.any(axis=1, keepdims=True)
+    centred = unit_rows(embeddings - embeddings.mean(axis=0, where=given)) * given
     vectors, values = _eigenpairs(
         lambda basis: centred @ (centred.T @ basis), len(centred), _EMBEDDING_RANK
     )

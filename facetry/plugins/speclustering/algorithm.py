@@ -73,9 +73,15 @@ class SpeClustering(Algorithm):
     ) -> list[Clustering]:
         if confirmed or seeds or start_from:
             context.progress(0.0, "learning")
-            guides = {"confirmed": confirmed, "seeds": seeds, "start_from": start_from}
             found = feedback.steer(
-                corpus, n_clusters, context.seed, **guides, preset=preset, notices=context.notices
+                corpus,
+                n_clusters,
+                context.seed,
+                confirmed,
+                seeds,
+                start_from,
+                preset,
+                context.notices,
             )
         elif preset == "paper":
             found = _as_published(corpus, context, n_clusters)
