@@ -29,13 +29,14 @@ export function toLineages(organizations) {
   let nextColor = 0;
   return [...Map.groupBy(byAge, rootOf)].map(([root, versions]) => {
     const lineage = { root, versions };
+    const first = nextColor + root.clusters.length > N_COLORS ? 0 : nextColor;
     versions.forEach((version) => (version.lineage = lineage));
     paint(
       versions.flatMap((version) => version.clusters),
-      nextColor,
+      first,
     );
     // Neighbours in the same colours would look as though their clusters matched.
-    if (root.origin !== "imported") nextColor += root.clusters.length;
+    if (root.origin !== "imported") nextColor = first + root.clusters.length;
     return lineage;
   });
 }
