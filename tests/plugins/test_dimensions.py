@@ -154,3 +154,11 @@ def test_the_paper_places_documents_beyond_its_sample(monkeypatch):
     found = run(Corpus.from_texts(texts), n_clusters=[3, 2], preset="paper")
     for organization, labels in zip(found, truth, strict=True):
         assert matches(organization.assignments.labels, labels) > 0.9
+
+
+def test_fewer_clusters_than_asked_for_are_reported():
+    context = Context()
+    texts = [f"{words} {number}" for words in ("red apples", "fast cars") for number in range(9)]
+    (found,) = run(Corpus.from_texts(texts), context, n_clusters=[5])
+    assert len(found.clusters) == 2
+    assert "only 2 of the 5 clusters" in context.notices[0]

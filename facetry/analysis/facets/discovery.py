@@ -15,6 +15,7 @@ from facetry.analysis.strength import strength
 from facetry.text.corpus import BATCH_SIZE, Corpus
 from facetry.text.linalg import indicator
 
+# Of the progress bar.
 _SEARCH_SHARE = 0.7
 # Bounds the memory of one batch: cells of documents by clusters.
 _MOST_SCORES = 4_000_000
@@ -32,11 +33,13 @@ def discover(
     `unlike` lists memberships (documents by clusters) that the dimensions must not repeat.
     """
     progress(0.0, "counting")
-    evidence = Evidence.gather(corpus, max(_numbers(n_clusters), default=0), seed)
+    sizes = [size if isinstance(size, str) else int(size) for size in n_clusters]
+    most = max((size for size in sizes if isinstance(size, int)), default=0)
+    evidence = Evidence.gather(corpus, most, seed)
     known = known_clusters(corpus, unlike, evidence.rows)
     progress(0.1, "searching")
     found: dict[int, Facet] = {}
-    for slot, facet in Search(evidence, known, n_clusters, seed).facets():
+    for slot, facet in Search(evidence, known, sizes, seed).facets():
         found[slot] = facet
         progress(0.1 + (_SEARCH_SHARE - 0.1) * len(found) / len(n_clusters), "searching")
     facets = [found[slot] for slot in sorted(found)]
@@ -59,10 +62,6 @@ def discover(
     ]
 
 
-def _numbers(n_clusters: Sequence[int | str]) -> list[int]:
-    return [size for size in n_clusters if isinstance(size, int)]
-
-
 def _assign(
     corpus: Corpus, sampled: np.ndarray, facets: list[Facet], scorers: list[Scorer]
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -74,9 +73,8 @@ def _assign(
 
     others = np.delete(np.arange(len(corpus)), sampled)
     size = min(BATCH_SIZE, _MOST_SCORES // max((each.n_clusters for each in facets), default=1))
-    for start, batch in zip(
-        range(0, len(others), size), corpus.select(others).batches(size), strict=False
-    ):
+    batches = corpus.select(others).batches(size)
+    for start, batch in zip(range(0, len(others), size), batches, strict=False):
         rows = others[start : start + size]
         # Dimensions that share a space share one pass over the text.
         for space in dict.fromkeys(scorer.space for scorer in scorers):

@@ -19,6 +19,7 @@ from facetry.text.linalg import indicator, product, transposed_product, unit_row
 # About a sentence: longer than any set phrase.
 _PASSAGE_WORDS = 20
 _MOST_PASSAGES = 16
+# Enough to hold a tone. With more, chance offers other mixes that look as good.
 _N_FACTORS = 10
 # A tone is barely stronger than the factors after it, so it takes more rounds than a subject.
 _N_PRODUCTS = 8

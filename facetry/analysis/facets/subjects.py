@@ -22,7 +22,7 @@ _FEWEST_MEMBERS = 5
 _SIZING_SAMPLE = 2000
 # How many more clusters to try after the last number that held.
 _PATIENCE = 3
-# A rival to k-means must be this much less blunt, and still explain this much as much.
+# A rival to k-means must be this much less blunt, and keep this share of its fit.
 _RIVAL_BLUNTNESS = 0.6
 _RIVAL_FIT = 0.75
 _MOST_CLUSTERS_WITH_RIVALS = 6
@@ -30,6 +30,7 @@ _N_TRIES = 8
 # The strongest factors draw every start to themselves, so most tries go without some.
 _MOST_SKIPPED = 3
 _N_ROUNDS = 6
+# A word that is half explained then has a sixteenth of the say of one that is wholly so.
 _PURITY_POWER = 4
 
 
@@ -54,9 +55,8 @@ def split(factors: Factors, n_clusters: int, seed: int) -> np.ndarray:
     if n_clusters > _MOST_CLUSTERS_WITH_RIVALS:
         return plain
     # With the leading factors on one scale, a small and distant cluster holds its own.
-    leading = one_hot(
-        kmeans(orthonormal(points[:, : n_clusters - 1]), n_clusters, seed, 2).labels, n_clusters
-    )
+    level = orthonormal(points[:, : n_clusters - 1])
+    leading = one_hot(kmeans(level, n_clusters, seed, n_starts=2).labels, n_clusters)
     starts = [plain, leading, *(_start(points, n_clusters, seed, attempt) for attempt in (1, 2))]
     least_fit = _RIVAL_FIT * explained(points, [plain])
     rivals = [leading, *(_purify(factors, start) for start in starts)]
@@ -97,7 +97,7 @@ def _start(points: np.ndarray, n_clusters: int, seed: int, attempt: int) -> np.n
 
 
 def _purify(factors: Factors, members: np.ndarray) -> np.ndarray:
-    """Redraw a partition from the words that it explains more than it leaves."""
+    """Redraw a partition from the words that it explains most fully."""
     points, loadings = factors.points, factors.loadings
     variances = ((loadings @ (points.T @ points)) * loadings).sum(axis=1)
     for _ in range(_N_ROUNDS):

@@ -37,9 +37,7 @@ class VectorVoter:
         """`weight` is relative to the words', and `ridge` to the mean variance of an axis."""
         self.weight, self._vectors = weight, vectors
         gram = vectors.T @ vectors
-        gram += (ridge * np.trace(gram) / max(1, len(gram)) + 1e-6) * np.eye(
-            len(gram), dtype=np.float32
-        )
+        gram[np.diag_indices_from(gram)] += ridge * np.trace(gram) / max(1, len(gram)) + 1e-6
         self._whitened = vectors @ np.linalg.inv(gram)
 
     def votes(self, chances: np.ndarray, folds: list[slice]) -> np.ndarray:
@@ -134,8 +132,10 @@ def _standardised(votes: np.ndarray, basis: np.ndarray) -> np.ndarray:
 
 
 def _posterior(chances: np.ndarray, news: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    """Bayes' rule, taking votes for `news` (the part of `chances` that no other dimension
-    explains) times a gain, plus normal noise. Votes that say nothing of it change nothing."""
+    """Bayes' rule, with the votes taken as `news` times a gain, plus normal noise.
+
+    `news` is the part of `chances` that no other dimension explains.
+    """
     gain = (news * votes).sum() / (np.square(news).sum() + 1e-9)
     if gain <= 0:
         return chances

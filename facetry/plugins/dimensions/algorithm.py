@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from marshmallow import Schema, fields, post_load, validate
 
 from facetry.analysis.clustering import Clustering
@@ -13,7 +14,7 @@ from facetry.plugins.dimensions.paper import published_dimensions
 from facetry.schemas.fields import MAX_DIMENSIONS, MAX_ORGANIZATIONS, ClusterCount, preset_field
 from facetry.text.corpus import Corpus
 
-# Splits of random words stay below this, from a few hundred documents up.
+# Splits of random words rarely reach this.
 _FAINT = 0.15
 
 
@@ -65,16 +66,22 @@ class Dimensions(Algorithm):
                 "no_dimensions",
                 f"The {len(corpus):,} different texts share too few words to be sorted{beyond}.",
             )
-        context.notices.extend(_notices(found, len(sizes)))
+        context.notices.extend(_notices(found, sizes))
         return found
 
 
-def _notices(found: list[Clustering], n_asked: int) -> list[str]:
-    notices = []
+def _notices(found: list[Clustering], sizes: list[int | str]) -> list[str]:
+    notices, n_asked = [], len(sizes)
     if len(found) < n_asked:
         notices.append(
             f"The documents hold only {len(found)} of the {n_asked} dimensions asked for"
         )
+    else:
+        notices += [
+            f"Dimension {at} tells apart only {n_used} of the {size} clusters asked for"
+            for at, (each, size) in enumerate(zip(found, sizes, strict=True), 1)
+            if isinstance(size, int) and (n_used := len(np.unique(each.labels))) < size
+        ]
     faint = [at for at, each in enumerate(found, 1) if (each.strength or 0) < _FAINT]
     notices += [f"Dimension {at} is hardly stronger than a split of random words" for at in faint]
     return notices
