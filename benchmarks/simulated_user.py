@@ -1,5 +1,6 @@
 """A user who knows the gold labels, and gives feedback as the workbench would let them."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -27,10 +28,13 @@ class SimulatedUser:
         self._vectorizer = TfidfVectorizer(min_df=2, stop_words="english", sublinear_tf=True)
 
     @cached_property
-    def tfidf(self) -> sparse.csr_matrix:
+    def _texts(self) -> list[str]:
         fields = self.uploaded.task.text
-        texts = ("\n".join(row[name] or "" for name in fields) for row in self.uploaded.rows)
-        return self._vectorizer.fit_transform(texts)
+        return ["\n".join(row[name] or "" for name in fields) for row in self.uploaded.rows]
+
+    @cached_property
+    def tfidf(self) -> sparse.csr_matrix:
+        return self._vectorizer.fit_transform(self._texts)
 
     def first_clustering(self, seed: int) -> Organization:
         return self.corpus.cluster(len(self.classes), seed=seed)
@@ -90,7 +94,8 @@ class SimulatedUser:
         meanings, items = self.meanings(organization), []
         for cluster in organization.clusters:
             for term in cluster.keywords[:10]:
-                rows = [self._rows[own["id"]] for own in self.corpus.documents(term, limit=None)]
+                word = re.compile(rf"\b{re.escape(term)}\b", re.IGNORECASE)
+                rows = [row for row, text in enumerate(self._texts) if word.search(text)]
                 verdict = self._verdict(rows, meanings[cluster.id])
                 items += [] if verdict is None else [feedback.keyword(cluster, term, verdict)]
         return items

@@ -20,10 +20,11 @@ _CLUSTERS_COVERED = 0.75
 # The share of all documents that count as doubtful. The others are plain.
 _DOUBTFUL = 0.25
 _FEWEST_PLAIN = 5
-# Where most verdicts disagree, it takes this many to tell another meaning from mere errors,
-# and they may be only so many standard errors less sure than usual.
-_FEWEST_DISAGREEING = 12
-_LEEWAY = 2.0
+# It takes this many corrections, and this share of the verdicts, to show another meaning.
+_FEWEST_DISAGREEING = 8
+_OFTEN = 0.33
+# They may be only so many standard errors less sure than ordinary documents.
+_LEEWAY = 2.5
 # Between two clusters, errors alone read exactly like a wish to swap them, so some must agree.
 _LEAST_AGREEING = 0.15
 
@@ -54,20 +55,35 @@ class Control:
         sureness = leads(self.scores, self._choices)
         return _ranks(sureness[rows], sureness[self.rows])
 
+    @cached_property
+    def _fresh(self) -> tuple[np.ndarray, np.ndarray]:
+        """Ranks of this round's confirmed documents, and which of them were in place already.
+
+        The clusters have learned from earlier verdicts, so those cannot tell.
+        """
+        fresh = self.confirmed.select(self.unaided[self.confirmed.judged_rows] >= 0)
+        if not len(fresh) or not len(self.rows):
+            return np.zeros(0), np.zeros(0, bool)
+        return self._ranks(fresh.judged_rows), fresh.agreement(self.unaided) > 0
+
     def is_fair(self) -> bool:
         """Whether the confirmed documents cover the clusters, and are not just the errors."""
-        confirmed = self.confirmed
-        counts = np.bincount(confirmed.labels, minlength=confirmed.n_clusters)
-        if np.mean(counts > 0) < _CLUSTERS_COVERED or not len(self.rows):
+        if self.confirmed.exemplified.mean() < _CLUSTERS_COVERED:
             return False
-        ranks, agree = self._ranks(confirmed.judged_rows), confirmed.agreement(self._choices)
+        ranks, agree = self._fresh
         plain = agree[ranks > _DOUBTFUL]
-        if len(plain) >= _FEWEST_PLAIN and plain.mean() >= 0.5:
-            return True
-        is_swap = confirmed.n_clusters == 2 and agree.mean() < _LEAST_AGREEING
+        return (len(plain) >= _FEWEST_PLAIN and plain.mean() >= 0.5) or self.means_otherwise()
+
+    def means_otherwise(self, fewest: int = _FEWEST_DISAGREEING) -> bool:
+        """Whether ordinary documents are corrected as often as doubtful ones, and often."""
+        ranks, agree = self._fresh
+        if np.sum(~agree) < max(fewest, _OFTEN * len(agree)):
+            return False
+        is_swap = self.confirmed.n_clusters == 2 and agree.mean() < _LEAST_AGREEING
         # A fair sample's mean rank is 1/2, give or take 1/sqrt(12 n).
-        ordinary = ranks.mean() > 0.5 - _LEEWAY / (12 * len(ranks)) ** 0.5
-        return bool(ordinary and len(ranks) >= _FEWEST_DISAGREEING and not is_swap)
+        return bool(
+            ranks[~agree].mean() > 0.5 - _LEEWAY / (12 * np.sum(~agree)) ** 0.5 and not is_swap
+        )
 
     def evened(self, evidence: Evidence) -> Evidence:
         """With doubtful documents weighing no more in all than they would in a fair sample."""

@@ -9,7 +9,8 @@ import numpy as np
 from facetry.analysis.feedback.bayes import bayes_scores, margins
 from facetry.analysis.feedback.evidence import Evidence
 from facetry.analysis.logistic import Features
-from facetry.text.linalg import indicator, product, transposed_product
+from facetry.analysis.neighbours import scale_rows
+from facetry.text.linalg import indicator, product, transposed_product, with_data
 
 # These are in units of the median document's margin. With them, one correction moves under one
 # document in a thousand, and a confirmed keyword moves the doubtful half of those that have it.
@@ -64,7 +65,10 @@ def _lookalikes(features: Features, evidence: Evidence, predicted: np.ndarray) -
     rows = wrong.judged_rows
     errors = -indicator(predicted[rows], evidence.n_clusters).toarray()
     errors[np.arange(len(rows)), wrong.labels] += wrong.belongs
+    # Common words would move documents that have nothing else in common, so rare ones count most.
     terms = features.terms[rows]
+    squared = with_data(terms, terms.data**2)
+    terms = scale_rows(squared, 1 / (squared.multiply(terms).sum(axis=1) + 1e-9))
     # Corrections that resemble each other share one push, so that many do not swamp the model.
     overlap = product(terms, transposed_product(terms, np.ones(len(rows))))
     return product(features.terms, transposed_product(terms, errors / (1 + overlap[:, None])))

@@ -92,7 +92,8 @@ class Refit:
         self._adopt(self.evidence.clamps.posterior(found.scores), found.space)
 
     def restart_if_better(self, unaided: np.ndarray) -> None:
-        if found := restart_if_better(self.stage(self.lesson, QUICK_REHEARSAL), unaided):
+        is_manner = not np.allclose(self.space.term_weights, self.space.vocabulary.idf)
+        if found := restart_if_better(self.stage(self.lesson, QUICK_REHEARSAL), unaided, is_manner):
             self._adopt(self.evidence.clamps.posterior(found.scores), found.space)
 
     def settle(self) -> None:

@@ -23,6 +23,7 @@ _TEMPER = 0.7
 _NEGLIGIBLE = 0.1
 
 _FEWEST_ERRORS = 4
+_FEWEST_AGAINST_A_MANNER = 16
 # How much likelier, in log odds, a fresh start must make a fair sample of verdicts.
 _CONVINCING = 4.0
 # The rest apply to corrections alone. Beside those, a cluster's documents count as two examples.
@@ -30,6 +31,8 @@ _TRUST = 2.0
 # Regression alone mends this share of the errors, if they have anything in common.
 _PROMISING = 0.25
 _FEWEST_GAINS = 3
+# Each held-out verdict that is mended earns the right to move this share of the documents.
+_MOVING_FOR_A_GAIN = 0.05
 # Corrections that would move more than this share only swap the clusters round.
 _MOST_MOVING = 0.5
 # In trials, restarts that helped had a depth of 0.5 or more, and those that hurt mostly under 0.45.
@@ -65,27 +68,30 @@ def restart(stage: Stage) -> Restart:
     return _compare(stage, Examination(stage.sample, stage.seed), {}, discovers=True).perform()
 
 
-def restart_if_better(stage: Stage, unaided: np.ndarray) -> Restart | None:
+def restart_if_better(stage: Stage, unaided: np.ndarray, is_manner: bool) -> Restart | None:
     """None unless the verdicts show that a fresh start would mend more than it breaks.
 
-    `unaided` has the labels that documents had before anyone judged them, or -1.
+    `unaided` has the labels that documents had before anyone judged them, or -1. An organization
+    that `is_manner` runs across the subjects, to which any fresh start would draw it back.
     """
     exam, unchanged = Examination(stage.sample, stage.seed), stage.unchanged(unaided)
     standing = exam.sit(unchanged.rehearse)
     if (1 - exam.marks(standing)) @ exam.weights < _FEWEST_ERRORS:
         return None
     control = Control.of(stage.sample, unaided[stage.rows], stage.seed)
+    if is_manner and not control.means_otherwise(_FEWEST_AGAINST_A_MANNER):
+        return None
     if control.is_fair():
         stage.sample = replace(stage.sample, evidence=control.evened(stage.sample.evidence))
-        return _from_fair_sample(stage, unchanged, standing)
+        return _from_fair_sample(stage, unchanged, standing, control.means_otherwise())
     stage.sample = replace(stage.sample, trust=_TRUST)
     return _from_corrections(stage, control, standing)
 
 
-def _from_fair_sample(stage: Stage, unchanged: View, standing: Answers) -> Restart | None:
+def _from_fair_sample(
+    stage: Stage, unchanged: View, standing: Answers, discovers: bool
+) -> Restart | None:
     exam = Examination(stage.sample, stage.seed)
-    # Discovery takes a while, and is for an organization that is about something else entirely.
-    discovers = exam.kappa(standing) < _GOOD_ENOUGH / 2
     fresh = _compare(stage, exam, {unchanged: standing}, discovers)
     convinces = fresh.log_evidence - exam.log_likelihood(standing) > _CONVINCING
     return fresh.perform() if convinces else None
@@ -99,11 +105,15 @@ def _from_corrections(stage: Stage, control: Control, standing: Answers) -> Rest
     if exam.marks(rough) @ errors < _PROMISING * errors.sum():
         return None
     fresh = exam.sit(settled.rehearse)
-    if (exam.marks(fresh) - exam.marks(standing)) @ exam.weights < _FEWEST_GAINS:
+    gain = (exam.marks(fresh) - exam.marks(standing)) @ exam.weights
+    if gain < _FEWEST_GAINS:
         return None
     labels = settled.rehearse(stage.sample).argmax(axis=1)
     moving = np.mean(labels != standing.sample.argmax(axis=1))
-    if moving > _MOST_MOVING or control.depth(labels) < _LEAST_DEPTH:
+    if (
+        moving > min(_MOST_MOVING, gain * _MOVING_FOR_A_GAIN)
+        or control.depth(labels) < _LEAST_DEPTH
+    ):
         return None
     return Restart(np.float32(USUAL_SHARPNESS) * settled.perform(), None)
 
