@@ -1,5 +1,6 @@
 """Turn what an algorithm found among distinct texts into an organization of every document."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypeVar
@@ -99,7 +100,7 @@ def _clusters(clustering: Clustering, order: np.ndarray) -> list[Cluster]:
     ]
 
 
-def _item(items: list[Item] | None, label: int) -> Item | None:
+def _item(items: Sequence[Item | None] | None, label: int) -> Item | None:
     return items[label] if items and label < len(items) else None
 
 

@@ -20,7 +20,7 @@ def pack(organization: Organization) -> Packed:
 
 
 def unpack(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Organization:
-    parts = {
+    parts: dict[str, Any] = {
         "clusters": [_cluster(cluster) for cluster in facts["clusters"]],
         "assignments": Assignments(**unnest("assignments", facts, arrays)[1]),
         "scorer": Scorer.unpack(*unnest("scorer", facts, arrays)) if facts["scorer"] else None,
@@ -29,5 +29,7 @@ def unpack(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Organization
 
 
 def _cluster(facts: dict[str, Any]) -> Cluster:
-    lists = {name: [tuple(term) for term in facts[name]] for name in ("keywords", "people")}
+    lists: dict[str, Any] = {
+        name: [tuple(term) for term in facts[name]] for name in ("keywords", "people")
+    }
     return Cluster(**facts | lists)

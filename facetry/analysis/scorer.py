@@ -60,7 +60,7 @@ class Scorer:
         """Documents by clusters."""
         batches = self._batches(corpus)
         supports = (self.weights.support(self.features(batch)) for batch in batches)
-        return np.vstack([self._chances(support) for support in supports])
+        return np.vstack([self.chances(support) for support in supports])
 
     def predict(self, corpus: Corpus) -> Prediction:
         parts = [self._predict(batch) for batch in self._batches(corpus)]
@@ -112,13 +112,13 @@ class Scorer:
             Calibration(**facts["calibration"]),
         )
 
-    def _chances(self, support: np.ndarray) -> np.ndarray:
+    def chances(self, support: np.ndarray) -> np.ndarray:
         return softmax((support + self.weights.bias) * np.float32(self.calibration.sharpness))
 
     def _predict(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         features, counts = features_and_counts(self.space, self.centre, corpus)
         support = self.weights.support(features)
-        chances = self._chances(support)
+        chances = self.chances(support)
         labels = chances.argmax(axis=1).astype(np.int32)
         signs = Signs(support, counts.sum(axis=1), corpus.lengths, self._closeness(corpus))
         return (
@@ -143,7 +143,7 @@ def fit_scorer(
 ) -> Scorer:
     """Learn `membership` (documents by clusters). A row holds shares, or is empty if unlabelled."""
     n_clusters = membership.shape[1]
-    space = bounded_space(space or _default_space(corpus), n_clusters)
+    space = bounded_space(space or default_space(corpus), n_clusters)
     most = _MOST_SCORES // max(1, n_clusters, corpus.embedding_size)
     examples, targets = choose_examples(corpus, membership, min(most, _MOST_EXAMPLES))
     embeddings = space.embeddings_of(examples) if len(examples) else None
@@ -184,7 +184,7 @@ def _terms(space: FeatureSpace, corpus: Corpus, counts: sparse.csr_array) -> spa
     return sparse.hstack([words, space.people_of(corpus)], "csr", np.float32)
 
 
-def _default_space(corpus: Corpus) -> FeatureSpace:
+def default_space(corpus: Corpus) -> FeatureSpace:
     space = FeatureSpace.plain(corpus)
     if len(corpus) > _SMALL_CORPUS or not len(words := corpus.vocabulary(min_documents=1)):
         return space

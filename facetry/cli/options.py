@@ -76,6 +76,9 @@ _FILE_OPTIONS = {
     **_option(
         "filename", "NAME", "A name whose ending gives the format, if the file's own does not."
     ),
+    "guess": click.option(
+        "--guess/--no-guess", default=None, help="Whether to guess the id, people and folders."
+    ),
 }
 file_options = grouped("reading", _FILE_OPTIONS)
 upload_options = grouped(

@@ -1,6 +1,7 @@
 """Commands on stored organizations."""
 
 import json
+import sys
 from pathlib import Path
 from typing import IO, Any
 
@@ -91,7 +92,7 @@ def refine(
 @_stored
 def assign(client: Client, organization: str, texts: tuple[str, ...], as_json: bool) -> None:
     """Sort new TEXTS, or the lines of stdin, without storing them."""
-    lines = list(texts) or [line.rstrip("\r\n") for line in click.get_text_stream("stdin")]
+    lines = list(texts) or [line.rstrip("\r\n") for line in sys.stdin]
     found = client.organization(organization).assign(lines)
     rows = (
         [

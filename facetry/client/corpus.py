@@ -25,6 +25,7 @@ class ReadOptions(TypedDict, total=False):
     people: str | Sequence[str] | None
     organization: str | Sequence[str] | None
     separator: str | None
+    guess: bool | None
 
 
 class Corpus:

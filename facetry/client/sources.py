@@ -30,7 +30,7 @@ def as_records(documents: Documents) -> Iterator[Mapping[str, Any]]:
     if isinstance(documents, str):
         documents = [documents]
     elif hasattr(documents, "to_frame"):  # a column of texts
-        documents = documents.rename("text").to_frame()
+        documents = documents.to_frame("text")
     if hasattr(documents, "to_dicts"):  # polars
         documents = documents.to_dicts()
     elif hasattr(documents, "notna"):  # pandas

@@ -202,8 +202,8 @@ class Corpus:
     @cached_property
     def terms(self) -> Vocabulary:
         """Stems in two documents or more, without stop words and numbers."""
-        for options in ({}, {"min_documents": 1}):
-            if len(vocabulary := self.vocabulary(**options)) >= _FEWEST_TERMS:
+        for least in (2, 1):
+            if len(vocabulary := self.vocabulary(min_documents=least)) >= _FEWEST_TERMS:
                 return vocabulary
         return self.every_word()
 

@@ -66,7 +66,7 @@ def _gather(
         n_seen += counts[column] == 0
         counts[column] += 1
     if len(pairs):
-        before = 0
+        before = np.int64(0)
         for token in tokens:
             part = np.int64(parts[token])
             if before and part:
@@ -161,10 +161,10 @@ def list_pairs(
     """Write the code of every two adjacent words that both have a part, and return how many."""
     n_codes = 0
     for row in rows:
-        before = 0
+        before = np.int64(0)
         for token in tokens[offsets[row] : offsets[row + 1]]:
             part = np.int64(parts[token])
             codes[n_codes] = before << 32 | part
-            n_codes += (before > 0) & (part > 0)
+            n_codes += int((before > 0) & (part > 0))
             before = part
     return n_codes

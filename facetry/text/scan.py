@@ -33,7 +33,7 @@ def character_kinds() -> np.ndarray:
 
 
 @kernel
-def _character(data: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
+def _character(data: np.ndarray, at: int, kinds: np.ndarray) -> tuple[np.uint8, int]:
     """The kind and the width in bytes of the character that starts here."""
     first = np.int64(data[at])
     if first < 0x80:

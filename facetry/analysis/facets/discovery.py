@@ -9,7 +9,6 @@ from facetry.analysis.clustering import Clustering
 from facetry.analysis.facets.evidence import Evidence
 from facetry.analysis.facets.known import known_clusters
 from facetry.analysis.facets.search import Facet, Search
-from facetry.analysis.mixture import softmax
 from facetry.analysis.scorer import Scorer, fit_scorer
 from facetry.analysis.strength import strength
 from facetry.text.corpus import BATCH_SIZE, Corpus
@@ -81,7 +80,6 @@ def _assign(
             sharing = [at for at, scorer in enumerate(scorers) if scorer.space is space]
             features = scorers[sharing[0]].features(batch)
             for at in sharing:
-                weights, sharpness = scorers[at].weights, scorers[at].calibration.sharpness
-                chances = softmax((weights.support(features) + weights.bias) * sharpness)
+                chances = scorers[at].chances(scorers[at].weights.support(features))
                 labels[at, rows], confidence[at, rows] = chances.argmax(axis=1), chances.max(axis=1)
     return labels, confidence
