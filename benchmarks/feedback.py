@@ -156,9 +156,11 @@ def _session(user: SimulatedUser, choice: str, seed: int) -> list[float]:
 
 
 def _logistic_regression(user: SimulatedUser, given: np.ndarray) -> float:
-    model = LogisticRegression(C=10, max_iter=300).fit(user.tfidf[given], user.gold[given])
+    # Words that no example has would get no weight, and only slow the fit.
+    features = user.tfidf[:, np.unique(user.tfidf[given].indices)]
+    model = LogisticRegression(C=10, max_iter=300).fit(features[given], user.gold[given])
     others = np.setdiff1d(np.arange(len(user.gold)), given)
-    return 100 * model.score(user.tfidf[others], user.gold[others])
+    return 100 * model.score(features[others], user.gold[others])
 
 
 def _plot(curves: dict[tuple[str, str], list[float]], judged: list[int], bench: Bench) -> None:

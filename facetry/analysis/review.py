@@ -121,7 +121,8 @@ def _terms(draft: Draft, refit: Refit, kind: str, field: str) -> list[dict[str, 
 
     has = finder.count(refit.sample).sign()
     table = sparse.csr_array(has.T @ indicator(refit.labels, len(draft.clusters)))
-    totals, found = has.sum(axis=0), []
+    totals = has.sum(axis=0)
+    found: list[dict[str, Any]] = []
     for column, (label, name) in enumerate(listed):
         inside, total = float(table[column, label]), float(totals[column])
         if inside and keys[column] not in judged:

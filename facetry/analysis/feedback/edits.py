@@ -61,8 +61,8 @@ class Editor:
         draft = self.draft
         labels = {cluster_id: label for label, cluster_id in enumerate(draft.cluster_ids)}
         pairs = [(row, labels[id_]) for row, own in self._confirmed.items() for id_ in sorted(own)]
-        place = draft.give if self.multi_label else draft.move
-        place(*np.array(pairs, np.int64).reshape(-1, 2).T, 1.0)
+        rows, chosen = np.array(pairs, np.int64).reshape(-1, 2).T
+        (draft.give if self.multi_label else draft.move)(rows, chosen, 1.0)
 
     def report_replacements(self) -> None:
         for cluster_id, effect in self.replacements.items():
@@ -133,7 +133,7 @@ class Editor:
         return Effect(bool(made), short if len(made) + 1 < into else None, ids)
 
     def _target(self, item: Item) -> str:
-        return self._survivors.get(item["cluster"], item["cluster"])
+        return self._survivors.get(item["cluster"]) or item["cluster"]
 
     def _label(self, item: Item) -> int:
         return self.draft.label_of(self._target(item))
@@ -178,9 +178,8 @@ class Editor:
             (draft.labels == label) & draft.mask(rows)[draft.rows], part, draft.labels
         )
         own = draft.memory.verdicts[draft.cluster_ids[part]] = whole.rejections()
-        for position in np.intersect1d(
-            whole.positions(True), draft.corpus.positions[rows]
-        ).tolist():
+        leaving = np.intersect1d(whole.positions(True), draft.corpus.positions[rows])
+        for position in leaving.tolist():
             own.documents[position] = whole.documents.pop(position)
         return part
 
@@ -190,9 +189,8 @@ class Editor:
         cues = [cue for cue, belongs in whole.cues() if belongs]
         membership = draft.membership()[:, parts]
         counts = (Finder(draft.corpus, cues).count(draft.corpus).sign().T @ membership).toarray()
-        for (kind, name), part in zip(
-            cues, (counts / membership.sum(axis=0)).argmax(axis=1), strict=True
-        ):
+        owners = (counts / membership.sum(axis=0)).argmax(axis=1)
+        for (kind, name), part in zip(cues, owners, strict=True):
             del whole.names(kind)[name]
             draft.verdicts(parts[part]).judge(kind, name, True)
 

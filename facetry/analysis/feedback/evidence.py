@@ -99,13 +99,18 @@ class Evidence:
         return scale_rows(self.reach, 1 / self.reach.sum(axis=1))
 
     @cached_property
+    def confirmed(self) -> sparse.csr_array:
+        """Documents by clusters. A row sums to 1, or is empty."""
+        counts = self._by_document(self.belongs)
+        return scale_rows(counts, 1 / np.maximum(counts.sum(axis=1), 1))
+
+    @cached_property
     def clamps(self) -> DocumentClamps:
-        confirmed, refused = (
-            sparse.csr_array(self.reach[chosen].T @ indicator(self.labels[chosen], self.n_clusters))
-            for chosen in map(np.flatnonzero, self.of_document & [self.belongs, ~self.belongs])
-        )
-        shares = scale_rows(confirmed, 1 / np.maximum(confirmed.sum(axis=1), 1))
-        return DocumentClamps(shares, refused)
+        return DocumentClamps(self.confirmed, self._by_document(~self.belongs))
+
+    def _by_document(self, verdicts: np.ndarray) -> sparse.csr_array:
+        chosen = self.select(verdicts & self.of_document)
+        return sparse.csr_array(chosen.reach.T @ indicator(chosen.labels, self.n_clusters))
 
     @cached_property
     def pushes(self) -> np.ndarray:

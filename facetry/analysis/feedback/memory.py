@@ -46,7 +46,7 @@ class Verdicts:
 
     def rejections(self) -> Verdicts:
         """What does not belong to a cluster belongs to none of its parts."""
-        return Verdicts(*map(_rejected, (self.documents, self.keywords, self.people)))
+        return Verdicts(_rejected(self.documents), _rejected(self.keywords), _rejected(self.people))
 
 
 def _union(first: dict[Any, bool], second: dict[Any, bool]) -> dict[Any, bool]:

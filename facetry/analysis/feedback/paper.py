@@ -53,10 +53,10 @@ def fit_published(draft: Draft, sample: Corpus, lesson: Lesson, start: np.ndarra
         ),
         Block(sample.count_people(people), PEOPLE_SHARES, verdicts=of_people),
     ]
-    clamps = lesson.evidence.clamps
-    rows = np.flatnonzero(np.diff(clamps.confirmed.indptr))
-    start[rows] = clamps.confirmed[rows].toarray()
-    return fit_mixture(blocks, start, clamps).posterior
+    confirmed = lesson.evidence.confirmed
+    rows = np.flatnonzero(np.diff(confirmed.indptr))
+    start[rows] = confirmed[rows].toarray()
+    return fit_mixture(blocks, start, lesson.evidence.clamps).posterior
 
 
 def _verdicts(draft: Draft, kind: str, vocabulary: Vocabulary) -> sparse.coo_array:

@@ -15,7 +15,7 @@ from facetry.analysis.feedback.spreading import Lesson
 from facetry.analysis.feedback.strays import without_strays
 from facetry.analysis.feedback.views import Stage
 from facetry.analysis.logistic import Features
-from facetry.analysis.scorer import bounded_space, features_and_counts
+from facetry.analysis.scorer import bounded_space, default_space, features_and_counts
 
 # These bound memory and time: documents, and cells of documents by clusters.
 _MOST_DOCUMENTS = 50_000
@@ -42,7 +42,7 @@ class Refit:
         numbering[rows] = np.arange(len(rows))
         self.places = numbering[places]
         """For each row of the draft, its text's row in the sample, or -1."""
-        self.space = bounded_space(space or FeatureSpace.plain(self.sample), len(draft.clusters))
+        self.space = bounded_space(space or default_space(self.sample), len(draft.clusters))
         self.labels = self.by_text(draft.first_labels())
         self.confidence: np.ndarray | None = None
         """Known once the documents have been sorted afresh."""

@@ -27,7 +27,7 @@ def founders(
     sizes = np.bincount(found.labels, minlength=n_groups)
 
     groups = []
-    for _ in range(min(n_wanted, np.count_nonzero(sizes))):
+    for _ in range(min(n_wanted, int(np.count_nonzero(sizes)))):
         distances = (centres**2).sum(axis=1) - 2 * found.centres @ centres.T
         distances = distances.min(axis=1, initial=0) + (found.centres**2).sum(axis=1)
         best = np.argmax(np.where(sizes > 0, sizes * distances, -np.inf))

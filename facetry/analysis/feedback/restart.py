@@ -131,7 +131,7 @@ def _compare(
         answers |= {view: exam.sit(view.rehearse) for view in stage.dimensions()}
 
     blends, priors = np.eye(len(answers)), np.array([view.prior for view in answers])
-    if evidence.clamps.confirmed.sum(axis=0).all():
+    if evidence.confirmed.sum(axis=0).all():
         classifier = stage.classifier()
         answers[classifier] = exam.sit(classifier.rehearse)
         ones = np.ones((len(blends), 1))

@@ -72,7 +72,7 @@ class Lesson:
 
     def classify(self) -> np.ndarray:
         """Logistic regression on the confirmed documents alone."""
-        confirmed = self.evidence.clamps.confirmed
+        confirmed = self.evidence.confirmed
         rows = np.flatnonzero(np.diff(confirmed.indptr))
         learner = Learner(self.features[rows], confirmed[rows].toarray())
         weights = learner.learn(np.arange(len(rows)), _N_PASSES)

@@ -29,10 +29,7 @@ def steer(
 ) -> Clustering:
     """The clusters that `confirmed` and `seeds` name, and as many more as `n_clusters` asks for."""
     draft = _draft_of(corpus, confirmed)
-    for description in seeds or []:
-        _describe(
-            draft, description["name"], description.get("text"), [] if notices is None else notices
-        )
+    _describe(draft, seeds or [], [] if notices is None else notices)
     n_named = len(draft.clusters)
     if n_named:
         _open_further_clusters(draft, n_clusters)
@@ -40,14 +37,16 @@ def steer(
         _inherit_clusters(draft, start_from, n_clusters)
 
     start = start_from.organization.scorer if start_from else None
-    refit = Refit(draft, draft.homeless.copy(), start and start.space, seed)
+    refit = Refit(draft, draft.homeless.copy(), start.space if start else None, seed)
     if n_named and not len(refit.evidence):
         raise InvalidInput("nothing_to_learn_from", "No document has any word of `seeds`.")
     if n_named and (start_from or len(draft.clusters) > n_named):
         _line_up(refit, start_from, n_named)
     elif start_from:
         refit.labels = refit.by_text(_kept_labels(start_from, draft))
-    if draft.homeless.any():
+    # A training set too large for the sample is better left whole to the scorer.
+    trained = len(draft.rows) > len(refit.sample) and refit.evidence.confirmed.sum(axis=0).all()
+    if draft.homeless.any() and not trained:
         _learn(refit, start_from, bool(n_named), preset)
         refit.apply(np.full(len(refit.sample), -1))
 
@@ -89,15 +88,17 @@ def _draft_of(corpus: Corpus, confirmed: Labelling | None) -> Draft:
     return draft
 
 
-def _describe(draft: Draft, name: str, text: str | None, notices: list[str]) -> None:
-    names = [own.name for own in draft.clusters]
-    label = names.index(name) if name in names else draft.open_cluster(name)
-    cues = [("keyword", word) for word in content_words(text or name, draft.corpus)]
-    found = present(draft.corpus, cues)
-    for kind, word in filter(found.__contains__, cues):
-        draft.verdicts(label).judge(kind, word, True)
-    if not found:
-        notices.append(f"No document has any word of the seed {name!r}.")
+def _describe(draft: Draft, seeds: list[dict[str, Any]], notices: list[str]) -> None:
+    texts = [seed["text"] for seed in seeds]
+    cues = [[("keyword", word) for word in content_words(text, draft.corpus)] for text in texts]
+    found = present(draft.corpus, [cue for own in cues for cue in own])
+    for seed, own in zip(seeds, cues, strict=True):
+        name, names = seed["name"], [known.name for known in draft.clusters]
+        label = names.index(name) if name in names else draft.open_cluster(name)
+        for kind, word in filter(found.__contains__, own):
+            draft.verdicts(label).judge(kind, word, True)
+        if found.isdisjoint(own):
+            notices.append(f"No document has any word of the seed {name!r}.")
 
 
 def _open_further_clusters(draft: Draft, n_clusters: int | str) -> None:

@@ -130,7 +130,7 @@ class Stage:
         )
 
     def _lifted(self, posterior: np.ndarray) -> np.ndarray:
-        whole = self.whole.evidence.clamps.confirmed.toarray().astype(np.float32)
+        whole = self.whole.evidence.confirmed.toarray().astype(np.float32)
         whole[self.rows] = posterior
         return whole
 
