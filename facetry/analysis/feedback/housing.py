@@ -45,14 +45,13 @@ def touched_up(scorer: Scorer, corpus: Corpus, labels: np.ndarray) -> Scorer:
     return replace(scorer, weights=weights)
 
 
-def follow(draft: Draft, rows: np.ndarray, scorer: Scorer, earlier: Scorer) -> None:
-    """Move those rows to the scorer's choice, where that differs from the `earlier` one's."""
+def follow(draft: Draft, rows: np.ndarray, scorer: Scorer, earlier: Scorer | None = None) -> None:
+    """Move those rows to the scorer's choice, unless an `earlier` one chose the same."""
     chosen = scorer.predict(draft.corpus.select(rows)).labels
-    elsewhere = ~draft.holds(rows, chosen)
-    rows, chosen = rows[elsewhere], chosen[elsewhere]
-    if len(rows):
-        moves = chosen != earlier.predict(draft.corpus.select(rows)).labels
-        draft.move(rows[moves], chosen[moves], np.nan)
+    moves = ~draft.holds(rows, chosen)
+    if earlier and moves.any():
+        moves[moves] = chosen[moves] != earlier.predict(draft.corpus.select(rows[moves])).labels
+    draft.move(rows[moves], chosen[moves], np.nan)
 
 
 def house(draft: Draft, scorer: Scorer | None) -> None:

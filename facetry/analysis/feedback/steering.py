@@ -7,7 +7,7 @@ import numpy as np
 from facetry.analysis.clustering import Clustering
 from facetry.analysis.feedback.cues import content_words, present
 from facetry.analysis.feedback.draft import Draft
-from facetry.analysis.feedback.housing import house
+from facetry.analysis.feedback.housing import follow, house
 from facetry.analysis.feedback.refit import FULL_REHEARSAL, Refit
 from facetry.analysis.feedback.views import match
 from facetry.analysis.organization import Assignments, Cluster, Labelling, Organization
@@ -51,6 +51,9 @@ def steer(
         refit.apply(np.full(len(refit.sample), -1))
 
     scorer = fit_scorer(corpus, draft.membership(), refit.space)
+    # The few that it could not learn give way, so that `assign` repeats the assignments.
+    if len(sorted_rows := np.flatnonzero(refit.movable & ~draft.homeless)):
+        follow(draft, sorted_rows, scorer)
     house(draft, scorer)
     confidence = np.zeros(len(corpus), np.float32)
     confidence[draft.rows] = draft.confidence
