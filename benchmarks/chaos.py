@@ -81,7 +81,12 @@ class Storm:
             found = until(lambda: [each for host in hosts for each in find(host)], "a victim")
             send(signal.SIGKILL, [pick(found)])
 
-        victims = {"runner": lambda: kill_one(Program.runners)}
+        def at_work(host: Program) -> list[Any]:
+            """Not a spare, whose death would touch no job."""
+            used = {line["pid"] for line in deployment.events("attempt_ended")}
+            return [runner for runner in host.runners() if runner.pid in used]
+
+        victims = {"runner": lambda: kill_one(lambda host: at_work(host) or host.runners())}
         if not deployment.servers:
             return victims | {
                 "part": lambda: kill_one(lambda serve: serve.family()[1:]),

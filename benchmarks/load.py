@@ -14,13 +14,13 @@ from benchmarks.harness import Bench, Table
 from benchmarks.tasks import TASKS
 from tests.deployments import calls
 from tests.deployments.deployment import Deployment
-from tests.deployments.processes import Program, until
+from tests.deployments.processes import until
 from tests.deployments.servers import Servers
 
 _TASK = "newsgroups"
 
 
-def run(bench: Bench, n_jobs: int = 16, n_clients: int = 200) -> list[Table]:
+def run(bench: Bench, n_jobs: int = 40, n_clients: int = 200) -> list[Table]:
     documents = [{"text": row["text"]} for row in TASKS[_TASK].rows(bench.folder)]
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -44,13 +44,12 @@ def run(bench: Bench, n_jobs: int = 16, n_clients: int = 200) -> list[Table]:
     ]
 
 
-def _add_pinned_worker(deployment: Deployment) -> Program:
+def _add_pinned_worker(deployment: Deployment) -> None:
     core = psutil.Process().cpu_affinity()[len(deployment.workers)]
     worker = deployment.add_worker()
     psutil.Process(worker.process.pid).cpu_affinity([core])  # Its runners inherit this.
     warm = f"facetry_workers {len(deployment.workers)}.0"
     until(lambda: warm in deployment.http.get("/metrics").text, "a warm worker")
-    return worker
 
 
 def _submit(deployment: Deployment, corpus: str, n_jobs: int) -> list[str]:

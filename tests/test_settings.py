@@ -32,7 +32,7 @@ def test_a_bad_number_names_its_variable(value):
 def test_printing_the_settings_shows_no_secret():
     names = ("BROKER_URL", "DATABASE_URL", "S3_SECRET_KEY", "FIRST_KEY")
     assert "hunter2" not in repr(
-        Settings.from_environment({f"FACETRY_{n}": "hunter2" for n in names})
+        Settings.from_environment({f"FACETRY_{n}": "sqlite:///hunter2" for n in names})
     )
 
 

@@ -20,7 +20,7 @@ from facetry.workers import logs
 from facetry.workers.background import in_thread, stop_signals
 
 # A fork saves each part its imports. It is safe here: this process has no threads.
-_PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+_PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 _DATABASE_PATIENCE_SECONDS = 60
 # The parts of a service that was just killed take a moment to let go of its port.
 _PORT_PATIENCE_SECONDS = 2

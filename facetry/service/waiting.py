@@ -12,8 +12,9 @@ from facetry.storage.database import Transaction
 from facetry.storage.stores import Stores
 from facetry.workers.background import every
 
-# Bounds the delay between a job's end and its answer. Nothing is asked while nobody waits.
+# The delay between a job's end and its answer: a hundredth of the wait so far, within these bounds.
 _POLL_SECONDS = 0.01
+_SLOWEST_POLL_SECONDS = 0.1
 
 
 @dataclass(eq=False)
@@ -33,6 +34,7 @@ class Watcher:
         self._waiters: set[_Waiter] = set()
         self._changed = threading.Condition()
         self._closed = False
+        self._last_arrival = 0.0
         every(_POLL_SECONDS, "watch_jobs", self._wake_waiters)
 
     def wait_for_job(self, workspace: str, job: str, seconds: float, *, may_refuse: bool) -> None:
@@ -77,6 +79,7 @@ class Watcher:
             self._allowance.take(workspace)
             with self._changed:
                 self._waiters.add(waiter)
+                self._last_arrival = time.monotonic()
                 self._changed.notify()
             waiter.woken.wait(0 if self._closed else remaining)
             with self._changed:
@@ -85,6 +88,8 @@ class Watcher:
 
     def _wake_waiters(self) -> None:
         with self._changed:
+            pause = min((time.monotonic() - self._last_arrival) / 100, _SLOWEST_POLL_SECONDS)
+            self._changed.wait(max(pause - _POLL_SECONDS, 0))
             self._changed.wait_for(lambda: self._waiters)
             waiters = list(self._waiters)
         endings = None

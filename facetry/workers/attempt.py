@@ -1,5 +1,6 @@
 """One attempt at one job, inside a runner: do the operation, then record how it ended."""
 
+import gc
 import time
 from collections.abc import Callable
 
@@ -27,13 +28,13 @@ class Attempt:
         self._tell = tell
 
     def run(self, operations: dict[str, Operation]) -> None:
-        job, started = self._job, time.monotonic()
+        job, started, failed = self._job, time.monotonic(), False
         try:
             outcome = self._perform(operations)
         except Exception as fault:
-            error = _explain(fault, job)
-            outcome = error.code
-            self._give_up(error)
+            outcome, failed = self._give_up(_explain(fault, job)), True
+        if failed:
+            gc.collect()  # A traceback's frames hold files open, and with them their disk space.
         seconds = round(time.monotonic() - started, 3)
         logs.event("attempt_ended", kind=job.kind, outcome=outcome, seconds=seconds)
 
@@ -84,16 +85,17 @@ class Attempt:
         self._stores.database.scrub()
         return self._finish(finished)
 
-    def _give_up(self, error: FacetryError) -> None:
+    def _give_up(self, error: FacetryError) -> str:
         job, database = self._job, self._stores.database
         if error.code in _OUTAGES and job.attempts < _MAX_ATTEMPTS:
             pause = min(2 ** (job.attempts - 1), _LONGEST_PAUSE_SECONDS)
             self._let_go(lambda tx: self._leases.release(tx, job, pause))
-            return
+            return error.code
         if isinstance(error, DiskFull):
             self._stores.folders.free_drafts(job.id, job.claims)  # To have room to record it.
         database.write_patiently(lambda tx: self._leases.fail(tx, job, error))
         self._tell("released")
+        return error.code
 
     def _let_go(self, record: Callable[[Transaction], None]) -> bool:
         def fenced(tx: Transaction) -> bool:
