@@ -29,7 +29,7 @@ class Bounds:
 
 
 # Room for the paper's largest tensor: 17,443 sets of about 100 documents, by 2,692 words.
-PAPER_BOUNDS = Bounds(sets=20_000, words=3000, documents=25_000, members=2_000_000, iterations=200)
+PAPER_BOUNDS = Bounds(sets=20_000, words=3000, documents=25_000, members=3_000_000, iterations=200)
 # The default starts from a good clustering, which a few sets and steps can refine.
 DEFAULT_BOUNDS = Bounds(sets=400, words=3000, documents=25_000, members=150_000, iterations=10)
 # Any β but 2 visits every cell, five times an iteration.
@@ -112,7 +112,9 @@ class Factoring:
 
     def _decompose(self, tensor: SetTensor, model: Tucker) -> None:
         cells = (tensor.members @ np.diff(tensor.terms.indptr).astype(float)).sum()
-        work = 2 * cells * model.core.shape[WORDS] + 4 * tensor.shape[SETS] * model.core.size
+        n_sets, n_words, n_documents = model.core.shape
+        dense = (tensor.shape[SETS] * n_sets + tensor.members.nnz) * n_words * n_documents
+        work = 2 * cells * n_words + dense
         most = min(self._bounds.iterations, max(_FEWEST_ITERATIONS, int(_MOST_WORK / work)))
         report = self._context.progress
         result = decompose(
