@@ -14,6 +14,7 @@ from gunicorn import util
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.http import errors
+from gunicorn.http.body import ChunkedReader, LengthReader
 from gunicorn.workers.gthread import ThreadWorker
 
 from facetry.errors import FacetryError, Malformed, TooLarge, Unavailable
@@ -45,6 +46,12 @@ class _Worker(ThreadWorker):
                 conn.sock.shutdown(socket.SHUT_RD)
         return outcome
 
+    def handle_request(self, req: Any, conn: Any) -> Any:
+        """gunicorn hangs up on a body that was refused unread, so the answer must say so."""
+        asked_to_close = req.should_close
+        req.should_close = lambda: asked_to_close() or _has_more(req.body.reader)
+        return super().handle_request(req, conn)
+
     def handle_error(self, req: Any, client: socket.socket, addr: Any, exc: Exception) -> None:
         """gunicorn would answer in HTML, and log the URL, which can hold a user's search."""
         problem = _as_problem(exc).to_problem()
@@ -67,6 +74,12 @@ class _Worker(ThreadWorker):
 
     def handle_quit(self, sig: int, frame: Any) -> None:
         os._exit(0)
+
+
+def _has_more(reader: Any) -> bool:
+    if isinstance(reader, ChunkedReader):
+        return reader.parser is not None
+    return isinstance(reader, LengthReader) and reader.length > 0
 
 
 def _as_problem(fault: Exception) -> FacetryError:

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 
@@ -102,11 +101,12 @@ def test_markup_stays_text_in_a_notebook(client):
 
 
 def test_an_embedded_service_keeps_its_folder_and_leaves_no_process(tmp_path):
-    before = set(psutil.Process(os.getpid()).children(recursive=True))
+    before = set(psutil.Process().children())
     with Client(data=tmp_path) as first:
         made = first.upload(["some words"], encoder="none")
-        started = set(psutil.Process(os.getpid()).children(recursive=True)) - before
-    assert started
+        (supervisor,) = set(psutil.Process().children()) - before
+        started = [supervisor, *supervisor.children(recursive=True)]
+    assert len(started) > 3
     assert not [
         process for process in started if process.is_running() and process.status() != "zombie"
     ]

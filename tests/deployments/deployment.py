@@ -104,9 +104,11 @@ class Deployment:
     def stored_files(self):
         """The bytes of every file that the service keeps, on any disk or in its bucket."""
         files = {}
-        for path in self.folder.glob("*/**/*"):
-            with suppress(FileNotFoundError, IsADirectoryError):
-                files[str(path.relative_to(self.folder))] = path.read_bytes()
+        # Unlike a glob, a walk passes over folders that the service deletes meanwhile.
+        for folder, _, names in list(os.walk(self.folder))[1:]:
+            for path in (Path(folder, name) for name in names):
+                with suppress(FileNotFoundError):
+                    files[str(path.relative_to(self.folder))] = path.read_bytes()
         if self.servers:
             bucket = self.servers.bucket(self.settings.storage_url)
             for entry in bucket.list().collect():

@@ -71,6 +71,14 @@ def test_an_aborted_upload_is_refused_and_leaves_nothing(tight, corpus, framing,
     assert stored(tight)[1] == corpora
 
 
+def test_an_answer_says_when_its_connection_cannot_be_used_again(tight):
+    for content in (ROWS * 10, iter([ROWS] * 10)):
+        refused = tight.http.post("/v1/corpora/none/documents?filename=a.csv", content=content)
+        assert (refused.status_code, refused.headers["Connection"]) == (404, "close")
+    for content in (b"{}", iter([b"{}"])):
+        assert tight.http.post("/v1/jobs", content=content).headers["Connection"] == "keep-alive"
+
+
 def test_an_oversized_upload_is_refused_before_it_is_sent(tight):
     with unfinished_upload(tight, ("Content-Length", 9 << 20), b"") as connection:
         assert answer_to(connection)[0] == 413
