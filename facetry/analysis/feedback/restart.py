@@ -13,7 +13,7 @@ from facetry.analysis.feedback.views import Stage, View
 from facetry.analysis.mixture import softmax
 
 # The classifier's share in a blend, and the log odds of that: it matters with a training set.
-_CLASSIFIER_SHARES = ((0.25, 0.0), (0.7, -1.0))
+_CLASSIFIER_SHARES = ((0.0, 0.0), (0.3, 0.0), (0.6, -0.5), (1.0, -1.0))
 # Discovery seldom finds a second way to make more clusters than this.
 _MOST_DISCOVERED = 10
 # Above this agreement, corrected for chance, the corpus's main subjects are what the user means.
@@ -21,6 +21,11 @@ _GOOD_ENOUGH = 0.85
 # Held-out likelihoods of a few dozen verdicts are noisy, so they count for less than in full.
 _TEMPER = 0.7
 _NEGLIGIBLE = 0.1
+# A few examples of each cluster say nothing of its size, so that is estimated from the documents.
+_SIZING_ROUNDS = 5
+_SIZING_SHARPNESS = 2.0
+# At 1, a large cluster would go on swallowing a small one.
+_SIZE_WEIGHT = 0.9
 
 _FEWEST_ERRORS = 4
 _FEWEST_AGAINST_A_MANNER = 16
@@ -61,7 +66,7 @@ class Comparison:
             np.float32(self.sharpness * self.weights[at]) * self.views[at].perform()
             for at in chosen
         ]
-        return Restart(np.sum(parts, axis=0), self.views[self.weights.argmax()].space)
+        return Restart(_with_sizes(np.sum(parts, axis=0)), self.views[self.weights.argmax()].space)
 
 
 def restart(stage: Stage) -> Restart:
@@ -86,6 +91,15 @@ def restart_if_better(stage: Stage, unaided: np.ndarray, is_manner: bool) -> Res
         return _from_fair_sample(stage, unchanged, standing, control.means_otherwise())
     stage.sample = replace(stage.sample, trust=_TRUST)
     return _from_corrections(stage, control, standing)
+
+
+def _with_sizes(scores: np.ndarray) -> np.ndarray:
+    """Favour the clusters that many documents choose, by EM on their priors."""
+    unit = np.float32(scores.std() / _SIZING_SHARPNESS + 1e-12)
+    odds, priors = scores / unit, np.zeros(scores.shape[1], np.float32)
+    for _ in range(_SIZING_ROUNDS):
+        priors = _SIZE_WEIGHT * np.log(softmax(odds + priors).mean(axis=0))
+    return scores + unit * priors
 
 
 def _from_fair_sample(

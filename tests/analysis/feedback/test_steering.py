@@ -45,6 +45,13 @@ def test_confirmed_documents_teach_the_rest(every, preset):
     assert found.fidelity >= 0.99
 
 
+def test_as_many_examples_of_each_do_not_make_the_clusters_even():
+    corpus, themes = themed([600, 60, 60], specific=0.15)
+    truth = np.array(list("abc"))[themes]
+    given = [name if at < 30 or (at >= 600 and at % 2) else None for at, name in enumerate(truth)]
+    assert np.mean(names(steer(corpus, confirmed=imported(corpus, given))) == truth) > 0.87
+
+
 def test_confirmed_documents_bind_however_odd_and_in_every_descendant():
     texts = themed_texts([100] * 4, specific=0.25)[0]
     corpus = Corpus.from_texts([*texts, texts[0], "", texts[1]])
