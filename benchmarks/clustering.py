@@ -1,10 +1,11 @@
 """One clustering with the true number of clusters, against gold labels."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks import baseline, metrics
+from benchmarks import baseline, metrics, plots
 from benchmarks.harness import Bench, Table
 from benchmarks.tasks import CLUSTERING, FURTHER_CLUSTERING, Task
 
@@ -14,13 +15,28 @@ PRINTED = {"similar-3": "52.0 ± 5.9", "related-3": "61.1 ± 11.4", "different-3
 """Accuracy as Huang and Mitchell report it."""
 
 
+class Scores(NamedTuple):
+    accuracy: float
+    nmi: float
+
+    def __str__(self) -> str:
+        return f"{self.accuracy:.1f} / {self.nmi:.1f}"
+
+
 def run(bench: Bench) -> list[Table]:
     columns = ["task", "Facetry", "LSA + k-means", *PEERS, "true clusters", 'with "auto"']
+    rows = [_row(bench, name, task, with_peers=True) for name, task in CLUSTERING.items()]
+    if bench.images:
+        shown = {
+            name: [row[at] and row[at].nmi for row in rows]
+            for at, name in enumerate(columns[1:-2], 1)
+        }
+        plots.dots(bench.images / "clustering.png", "NMI, %", list(CLUSTERING), shown)
     return [
         Table(
             "Clustering",
             columns,
-            [_row(bench, name, task, with_peers=True) for name, task in CLUSTERING.items()],
+            rows,
             "Accuracy / NMI, in percent, given the true number of clusters. MiniLM is an English "
             "model, so its peers sit out other languages.",
         ),
@@ -59,9 +75,9 @@ def _row(bench: Bench, name: str, task: Task, with_peers: bool) -> list:
     return [*row, size, len(data.corpus.cluster().clusters)]
 
 
-def _scores(runs: Iterable[np.ndarray], gold: np.ndarray) -> str:
+def _scores(runs: Iterable[np.ndarray], gold: np.ndarray) -> Scores:
     means = np.mean([[metrics.accuracy(run, gold), metrics.nmi(run, gold)] for run in runs], axis=0)
-    return f"{means[0]:.1f} / {means[1]:.1f}"
+    return Scores(*means)
 
 
 def _paper_accuracy(bench: Bench, name: str) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks import baseline, metrics
+from benchmarks import baseline, metrics, plots
 from benchmarks.harness import Bench, Table, Uploaded
 from benchmarks.tasks import DISCOVERY, FURTHER_DISCOVERY, Task
 
@@ -22,15 +22,20 @@ def run(bench: Bench) -> list[Table]:
     note = (
         "Accuracy in percent. Four dimensions are asked for, with the gold labels' sizes and then "
         "2s, and each gold label is matched to a dimension of its own. The paper preset only "
-        "splits in two. LSA + k-means is fitted once for each gold size."
+        "splits in two. LSA + k-means is fitted once for each gold label."
     )
+    rows = _rows(bench, DISCOVERY)
+    if bench.images:
+        found = dict(zip(columns, zip(*rows, strict=True), strict=True))
+        shown = {name: found[name] for name in ("Facetry", "LSA + k-means", *PEERS)}
+        plots.dots(bench.images / "discovery.png", "accuracy, %", found["task"], shown)
     return [
-        Table("Discovery", columns, _with_mean(_rows(bench, DISCOVERY)), note),
+        Table("Discovery", columns, _with_mean(rows), note),
         Table(
             "Discovery on further samples",
             columns,
             _with_mean(_rows(bench, FURTHER_DISCOVERY)),
-            "The same settings, on tasks for which no target was set.",
+            "The same settings. MiniLM is an English model, so the peers sit out Chinese.",
         ),
         Table(
             "Discovery with no parameters",
@@ -48,7 +53,10 @@ def _rows(bench: Bench, tasks: dict[str, Task]) -> list[list]:
         sizes = ([len(set(gold)) for gold in golds] + [2] * N_DIMENSIONS)[:N_DIMENSIONS]
         is_english = data.corpus.json["language"] == "en"
         words = {} if is_english else baseline.CHARACTER_BIGRAMS
-        fitted = [baseline.pipeline(size, **words).fit_predict(texts) for size in set(sizes)]
+        plain = [
+            metrics.accuracy(baseline.pipeline(size, **words).fit_predict(texts), gold)
+            for size, gold in zip(sizes, golds, strict=False)
+        ]
         peers = [
             bench.peers.labels(method, texts, sizes) if is_english else None
             for method in PEERS.values()
@@ -57,11 +65,12 @@ def _rows(bench: Bench, tasks: dict[str, Task]) -> list[list]:
             _mean_scores(bench, data, metrics.accuracy, n_clusters=sizes),
             _mean_scores(bench, data, metrics.accuracy, preset="paper"),
             [PRINTED.get(f"{name}: {field}") for field in task.gold],
+            plain,
             *(
                 [None] * len(golds)
                 if found is None
                 else metrics.matched(found, golds, metrics.accuracy)
-                for found in [fitted, *peers]
+                for found in peers
             ),
         ]
         rows += [[f"{name}: {field}", *own] for field, *own in zip(task.gold, *scores, strict=True)]

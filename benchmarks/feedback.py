@@ -5,13 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks import plots
 from benchmarks.harness import Bench, Table
 from benchmarks.metrics import accuracy
 from benchmarks.simulated_user import SimulatedUser
 from facetry.client import Organization
 from facetry.client.connection import Json
 
-# A task, its gold label, and the examples given for each cluster. The last four have no floor.
+# A task, its gold label, and the examples given for each cluster.
 EXAMPLES = [
     ("related-3", "group", 10),
     ("newsgroups", "group", 5),
@@ -37,6 +38,10 @@ REVIEWED = [
     ("german", "topic"),
     ("webkb", "page_type"),
     ("related-3", "group"),
+    ("similar-3", "group"),
+    ("newsgroups, 1,000", "group"),
+    ("reuters stories", "topic"),
+    ("hotels", "deceptive"),
 ]
 N_ROUNDS, ROUND_SIZE = 5, 10
 MAILBOX_SEEDS = 2
@@ -102,11 +107,14 @@ def review_curves(bench: Bench) -> Table:
     for task, gold in REVIEWED:
         user = SimulatedUser(bench.upload(task), gold)
         for choice in "review", "random":
-            sessions = [_session(user, choice, seed) for seed in bench.seeds]
-            curves[f"{task}: {gold}", choice] = np.mean(sessions, axis=0).tolist()
+            runs = [_curve(user, choice, seed) for seed in bench.seeds]
+            curves[f"{task}: {gold}", choice] = np.mean(runs, axis=0).tolist()
+    for choice in "review", "random":
+        own = [curve for (_, chosen_by), curve in curves.items() if chosen_by == choice]
+        curves["**mean**", choice] = np.mean(own, axis=0).tolist()
     judged = [ROUND_SIZE * n_rounds for n_rounds in range(N_ROUNDS + 1)]
     if bench.images:
-        _plot(curves, judged, bench)
+        plots.review_curves(bench.images / "review-curves.png", judged, curves)
     return Table(
         "Feedback: answering review",
         ["task", "documents chosen by", *(f"{count} judged" for count in judged)],
@@ -143,7 +151,7 @@ def five_kinds(bench: Bench) -> Table:
     )
 
 
-def _session(user: SimulatedUser, choice: str, seed: int) -> list[float]:
+def _curve(user: SimulatedUser, choice: str, seed: int) -> list[float]:
     organization = user.first_clustering(seed)
     meanings = user.meanings(organization)
     shuffled = np.random.default_rng(seed).permutation(len(user.gold))
@@ -161,17 +169,3 @@ def _logistic_regression(user: SimulatedUser, given: np.ndarray) -> float:
     model = LogisticRegression(C=10, max_iter=300).fit(features[given], user.gold[given])
     others = np.setdiff1d(np.arange(len(user.gold)), given)
     return 100 * model.score(features[others], user.gold[others])
-
-
-def _plot(curves: dict[tuple[str, str], list[float]], judged: list[int], bench: Bench) -> None:
-    from matplotlib.figure import Figure
-
-    tasks = list(dict.fromkeys(task for task, _ in curves))
-    figure = Figure(figsize=(2.6 * len(tasks), 2.8), layout="constrained")
-    for task, axes in zip(tasks, figure.subplots(1, len(tasks)), strict=True):
-        axes.plot(judged, curves[task, "review"], "o-", label="review")
-        axes.plot(judged, curves[task, "random"], "o--", label="random", color="grey")
-        axes.set(title=task, xlabel="documents judged")
-    figure.axes[0].set_ylabel("accuracy")
-    figure.axes[0].legend()
-    figure.savefig(f"{bench.images}/review-curves.png", dpi=110)

@@ -22,6 +22,8 @@ class Task:
     join: str | None = None
     first: int | None = None
     """Only so many rows. The files are shuffled, so this is a sample."""
+    most: dict[str, int] = field(default_factory=dict)
+    """Only so many rows with each of these values of the last gold label."""
 
     def rows(self, folder: Path) -> list[Row]:
         rows = [
@@ -29,6 +31,9 @@ class Task:
             for row in read_corpus(folder, self.corpus)
             if all(row.get(name) in values for name, values in self.where.items())
         ][: self.first]
+        for value, most in self.most.items():
+            surplus = {row["id"] for row in [r for r in rows if r[self.gold[-1]] == value][most:]}
+            rows = [row for row in rows if row["id"] not in surplus]
         if self.join:
             more = {row["id"]: row for row in read_corpus(folder, self.join)}
             rows = [row | more[row["id"]] for row in rows]
@@ -101,7 +106,7 @@ CONSENSUS = {
         join="newsgroups_folders", organizations=tuple(f"folders_{n}" for n in range(1, 5))
     ),
 }
-# No floor was set on these: they check that the defaults carry over.
+# Other sizes, languages and proportions, which check that the defaults carry over.
 FURTHER_DISCOVERY = {
     "imdb, 5,000": Task("imdb", ("sentiment",), {"split": ["train", "test"]}, first=5000),
     "electronics+kitchen": Task(
@@ -110,11 +115,19 @@ FURTHER_DISCOVERY = {
     "hotels, 300": Task("hotels", ("polarity", "deceptive"), first=300),
     "reuters stories": Task("reuters_organizations", ("topic", "place"), text=("title", "text")),
     "chinese, 10,000": Task("chinese_reviews", ("category", "sentiment"), first=10_000),
+    "kitchen, a fifth unhappy": Task(
+        "amazon", ("sentiment",), {"domain": ["kitchen"]}, most={"negative": 250}
+    ),
 }
 FURTHER_CLUSTERING = {
     "science-4": _groups("sci.crypt sci.electronics sci.med sci.space"),
     "recreation-4": _groups("rec.autos rec.motorcycles rec.sport.baseball rec.sport.hockey"),
     "newsgroups, 1,000": _groups(first=1000),
+    "lopsided-4": _groups(
+        "misc.forsale soc.religion.christian comp.sys.mac.hardware sci.med",
+        most={"soc.religion.christian": 300, "comp.sys.mac.hardware": 100, "sci.med": 50},
+    ),
+    "reuters topics": Task("reuters_organizations", ("topic",), text=("title", "text")),
     "chinese": Task("chinese_reviews", ("category",)),
 }
 TASKS = FURTHER_DISCOVERY | FURTHER_CLUSTERING | DISCOVERY | CLUSTERING | CONSENSUS

@@ -13,7 +13,7 @@ _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 def person(written: str) -> str:
-    """`Ann Lee <Ann@x.org>` is `ann@x.org`. A value with no single address stays as it is."""
+    """`Name <N@example.org>` is `n@example.org`. A value with no single address stays as it is."""
     addresses = {found.lower() for found in _ADDRESS.findall(written)} if "@" in written else ()
     return next(iter(addresses)) if len(addresses) == 1 else " ".join(written.split())
 
@@ -38,7 +38,7 @@ def mentions(header: str) -> list[tuple[str, str]]:
 
 
 def name_key(name: str) -> str:
-    """The same for "Lee, Ann", "ann lee" and "Ann B. Lee"."""
+    """The same for "Last, First", "first last" and "First M. Last"."""
     return " ".join(sorted(_NAME_WORD.findall(name.casefold()))) or name
 
 
