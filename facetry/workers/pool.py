@@ -22,6 +22,8 @@ _COLD_START_SECONDS = 15
 _LULL_SECONDS = 0.5
 # Listing a runner's own children reads the whole process table.
 _FAMILY_SECONDS = 1.0
+# This much nicer, a long job gets a tenth of a core that an interactive one wants.
+_GIVING_WAY = 10
 
 
 class RunnerDied(Exception):
@@ -30,7 +32,9 @@ class RunnerDied(Exception):
 
 def thread_limits(threads: int) -> dict[str, str]:
     libraries = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")
-    return {f"{library}_NUM_THREADS": str(threads) for library in libraries}
+    limits = {f"{library}_NUM_THREADS": str(threads) for library in libraries}
+    # Idle BLAS threads sleep after 2^16 cycles, or they would spin on cores that the kernels need.
+    return limits | {"OPENBLAS_THREAD_TIMEOUT": "16"}
 
 
 class Runner:
@@ -45,7 +49,8 @@ class Runner:
                 stdout=sys.stderr,
                 pass_fds=[theirs.fileno()],
                 env=os.environ | thread_limits(settings.threads),
-                start_new_session=True,
+                # Not a new session: Linux shares the cores among those, whatever their priority.
+                process_group=0,
             )
         self.pid = self._process.pid
         self._family = [psutil.Process(self.pid)]
@@ -53,6 +58,7 @@ class Runner:
         self.warm = False
         self.steps = 0
         self.resting_memory = 0
+        self.gives_way = False
 
     @property
     def alive(self) -> bool:
@@ -85,6 +91,13 @@ class Runner:
                 total += usage.rss - getattr(usage, "shared", 0)
         return total
 
+    def give_way(self) -> None:
+        """For good, as only root could raise its priority again."""
+        self.gives_way = True
+        with suppress(OSError):
+            niceness = os.getpriority(os.PRIO_PROCESS, 0) + _GIVING_WAY
+            os.setpriority(os.PRIO_PGRP, self.pid, niceness)
+
     def kill(self) -> None:
         # Closing the lifeline ends whatever the runner started, even if the runner is gone.
         if self.alive:
@@ -103,7 +116,8 @@ class Pool:
         self._size = size
         self._changed = threading.Condition()
         self._runners = [Runner(settings)]
-        self._working: set[Runner] = set()
+        self._working: dict[Runner, bool] = {}
+        """Whether each one's job is interactive."""
         self._warming: Runner | None = None
         self._wanted = 0
         self._started_at = time.monotonic()
@@ -112,21 +126,24 @@ class Pool:
         """Set once every runner has been warm."""
 
     @contextmanager
-    def borrow(self) -> Iterator[Runner]:
+    def borrow(self, interactive: bool) -> Iterator[Runner]:
         with self._changed:
             self._wanted += 1
             # A step of warming up is over sooner than a new process could start.
             self._changed.wait_for(lambda: self._free() or not self._warming)
             self._wanted -= 1
-            runner = max(self._free(), key=lambda free: free.steps, default=None) or self._add()
-            self._working.add(runner)
+            runner = self._best_free(interactive) or self._add()
+            self._working[runner] = interactive
+            for working, is_interactive in self._working.items():
+                if any(self._working.values()) and not is_interactive:
+                    working.give_way()
         try:
             yield runner
         finally:
             if self._is_bloated(runner):
                 runner.kill()
             with self._changed:
-                self._working.remove(runner)
+                del self._working[runner]
                 self._last_job_at = time.monotonic()
                 self._changed.notify_all()
 
@@ -165,9 +182,15 @@ class Pool:
                 self.warmed.set()
             return self._warming
 
+    def _best_free(self, interactive: bool) -> Runner | None:
+        """Long jobs take the runners that give way, which leaves one that does not."""
+        return max(
+            self._free(), key=lambda free: (free.gives_way != interactive, free.steps), default=None
+        )
+
     def _free(self) -> list[Runner]:
         self._runners = [runner for runner in self._runners if runner.alive]
-        taken = self._working | {self._warming}
+        taken = {*self._working, self._warming}
         return [runner for runner in self._runners if runner not in taken]
 
     def _add(self) -> Runner:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from facetry.errors import FacetryError, InvalidInput
 from facetry.settings import MIB
 from facetry.storage.database import Transaction
-from facetry.storage.job import Job
+from facetry.storage.job import INTERACTIVE, Job
 from facetry.storage.leases import Leases
 from facetry.storage.stores import Stores
 from facetry.workers import logs
@@ -39,7 +39,7 @@ class Supervisor:
         # In a thread of its own, so that a slow database never delays the memory cap.
         in_thread(self._keep_lease)
         try:
-            with pool.borrow() as runner:
+            with pool.borrow(self._job.queue == INTERACTIVE) as runner:
                 runner.tell("job", vars(self._job))
                 self._watch(runner)
         except RunnerDied as death:

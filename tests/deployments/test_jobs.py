@@ -3,6 +3,7 @@
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -59,6 +60,16 @@ def test_small_work_passes_a_long_job(service, corpus, gate):
     calls.runner_of(service.http, long)
     calls.upload(service.http)
     assert calls.read_job(service.http, long)["status"] == "running"
+
+
+def test_a_long_job_gives_way_to_small_work(embedded_service, gate):
+    http = embedded_service.http
+    long = calls.runner_of(http, calls.submit(http, calls.upload(http), gate=str(gate)))
+    for _ in range(2):
+        calls.upload(http)
+        assert long.nice() > psutil.Process().nice()
+    others = {runner.nice() for runner in embedded_service.api.runners() if runner != long}
+    assert psutil.Process().nice() in others
 
 
 def test_appends_sent_at_once_all_arrive_and_a_later_job_sees_them(service):
