@@ -9,12 +9,15 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
+
 from benchmarks import baseline
-from benchmarks.harness import Bench, Table, timed, wait_until_ready
+from benchmarks.harness import Bench, Table, Uploaded, timed, wait_until_ready
 from benchmarks.memory import PeakMemory
+from benchmarks.simulated_user import SimulatedUser
 from benchmarks.tasks import TASKS, corpus_file, read_corpus
 from facetry.client import Corpus, Job, Organization, feedback
-from facetry.client.connection import route
+from facetry.client.connection import Json, route
 
 REPEATS = 3
 N_CLUSTERS = 20
@@ -94,21 +97,37 @@ def _against_bertopic(bench: Bench, scratch: Path) -> list[list]:
     ]
 
 
+def _rounds(bench: Bench, found: Organization) -> dict[str, list[Json]]:
+    """Verdicts as a user who knows the groups would give them."""
+    task = TASKS["newsgroups"]
+    rows = [row | {"id": at} for at, row in enumerate(task.rows(bench.folder), 1)]
+    user = SimulatedUser(Uploaded(task, rows, bench.client.corpus(found.json["corpus"])), "group")
+    verdicts = user.judge(np.arange(100), user.meanings(found))
+    placed = {row["id"]: row["cluster"] for row in found.rows()}
+    corrections = [item for item in verdicts if placed[item["document"]] != item["cluster"]]
+    return {
+        "1 correction": corrections[:1],
+        "10 corrections": corrections[:10],
+        "20 keywords": [feedback.keyword(own, own.keywords[5]) for own in found.clusters],
+        "100 random documents": verdicts,
+    }
+
+
 def _newsgroups(bench: Bench, scratch: Path, imdb: Corpus) -> list[list]:
     path = _text_file(bench, "newsgroups", scratch)
     theirs = _median_seconds(lambda: baseline.fit_file(path, N_CLUSTERS))
     found = bench.client.upload(path).cluster(N_CLUSTERS)
-    items = [feedback.document(cluster, cluster.examples[-1]["id"]) for cluster in found.clusters]
-    items += [feedback.keyword(cluster, cluster.keywords[5]) for cluster in found.clusters]
+    rounds = _rounds(bench, found)
 
-    def refine() -> Organization:
-        return found.refine(items)
+    def time_round(name: str, suffix: str = "") -> list:
+        work = f"newsgroups: feedback of {name}{suffix}"
+        return _row(work, lambda: found.refine(rounds[name]), "baseline's fit", theirs)
 
-    rows = [_row("newsgroups: a round of feedback", refine, "baseline's fit", theirs)]
+    rows = [time_round(name) for name in rounds]
     busy = [imdb.submit("speclustering", {"n_clusters": 200}, seed=seed) for seed in range(10)]
     while busy[0].refresh(wait=0.05).status == "queued":
         pass
-    rows.append(_row("the same, while a long job runs", refine, "baseline's fit", theirs))
+    rows += [time_round(name, ", beside a long job") for name in list(rounds)[1:]]
     for job in reversed(busy):
         job.cancel().refresh(wait=10)
     wait_until_ready(bench.client)

@@ -13,6 +13,7 @@ from facetry.analysis.organization import NO_CLUSTER, Assignments, Organization,
 from facetry.analysis.ranking import largest_cells
 from facetry.analysis.scorer import Scorer, fit_scorer
 from facetry.text.corpus import Corpus
+from facetry.text.linalg import indicator
 
 N_KEYWORDS = 20
 N_PEOPLE = 5
@@ -62,8 +63,19 @@ def recount(organization: Organization, corpus: Corpus) -> Organization:
     clusters = [
         replace(own, size=size) for own, size in zip(organization.clusters, sizes, strict=True)
     ]
-    fidelity = _fidelity(scorer, assignments, corpus) if scorer else None
-    return replace(organization, clusters=clusters, fidelity=fidelity)
+    agreement = fidelity(scorer, assignments, corpus) if scorer else None
+    return replace(organization, clusters=clusters, fidelity=agreement)
+
+
+def fidelity(scorer: Scorer, assignments: Assignments, corpus: Corpus) -> float | None:
+    placed = assignments.positions[assignments.labels != NO_CLUSTER]
+    rows = np.flatnonzero(np.isin(corpus.positions, placed) & (corpus.lengths > 0))
+    if not len(rows):
+        return None
+    sample = corpus.select(rows[:_SAMPLE_SIZE])
+    membership = assignments.membership(sample.positions, scorer.n_clusters)
+    agrees = membership[np.arange(len(sample)), scorer.predict(sample).labels] > 0
+    return round(float(agrees.mean()), 4)
 
 
 def is_published_mixture(organization: Organization) -> bool:
@@ -76,19 +88,16 @@ def _typical_documents(
 ) -> tuple[Corpus, sparse.csr_array]:
     """A bounded sample in which every cluster shows, and copies of a text count once."""
     familiar = assignments.select(assignments.reasons != Reason.UNFAMILIAR)
-    membership = sparse.coo_array(familiar.membership(corpus.positions, n_clusters))
     texts, places = corpus.distinct()
-    rows, labels = places[membership.row], membership.col
-    cells = np.unique(rows[rows >= 0] * n_clusters + labels[rows >= 0])
-    rows, labels = np.divmod(cells, n_clusters)
+    copies = sparse.csr_array(indicator(places, len(texts)).T)
+    whole = sparse.csr_array(copies @ familiar.membership(corpus.positions, n_clusters)).sign()
+    rows, labels = whole.tocoo().coords
 
     # The first rows are a fair sample, as their order is a hash's; views of them are shared.
     chosen = np.arange(len(texts)) < _SAMPLE_SIZE
     seen = np.bincount(labels[chosen[rows]], minlength=n_clusters)
     for label in np.flatnonzero(seen < _SMALL_CLUSTER) if len(texts) > _SAMPLE_SIZE else []:
         chosen[rows[labels == label][: _SAMPLE_SIZE // n_clusters + _SMALL_CLUSTER]] = True
-    ones = np.ones(len(rows), np.float32)
-    whole = sparse.csr_array((ones, (rows, labels)), (len(texts), n_clusters))
     return texts.select(chosen), whole[chosen]
 
 
@@ -114,14 +123,3 @@ def _commonest_words(corpus: Corpus, positions: list[int], n_words: int) -> list
     words = corpus.select(corpus.rows_of(positions)).terms
     shares = (words.frequencies[:n_words] / len(positions)).tolist()
     return list(zip(words.terms, shares, strict=False))
-
-
-def _fidelity(scorer: Scorer, assignments: Assignments, corpus: Corpus) -> float | None:
-    placed = assignments.positions[assignments.labels != NO_CLUSTER]
-    rows = np.flatnonzero(np.isin(corpus.positions, placed) & (corpus.lengths > 0))
-    if not len(rows):
-        return None
-    sample = corpus.select(rows[:_SAMPLE_SIZE])
-    membership = assignments.membership(sample.positions, scorer.n_clusters)
-    agrees = membership[np.arange(len(sample)), scorer.predict(sample).labels] > 0
-    return round(float(agrees.mean()), 4)

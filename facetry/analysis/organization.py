@@ -80,8 +80,10 @@ class Assignments:
         """Those documents by clusters. Several labels share a document's weight of 1."""
         placed = self.labels != NO_CLUSTER
         own, labels = self.positions[placed], self.labels[placed]
-        first = np.searchsorted(own, positions, "left")
-        n_labels = np.searchsorted(own, positions, "right") - first
+        # A table by position, as binary searches in no order miss the processor's cache.
+        counts = np.bincount(own, minlength=np.max(positions, initial=0) + 1)
+        n_labels = counts[positions]
+        first = np.cumsum(counts)[positions] - n_labels
         indptr = np.concatenate([[0], np.cumsum(n_labels)]).astype(np.int32)
         rows = np.repeat(first - indptr[:-1], n_labels) + np.arange(indptr[-1])
         shares = 1 / np.repeat(n_labels, n_labels).astype(np.float32)

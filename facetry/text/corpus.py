@@ -33,6 +33,8 @@ _LATENT_SIZE = 100
 _LATENT_SAMPLE = 20_000
 _MOST_CACHED = 24
 _MOST_VIEWS = 4
+# A round of feedback turns from a scorer's terms to its verdicts' words, and back.
+_MOST_COUNTS = 3
 
 
 class Corpus:
@@ -46,7 +48,7 @@ class Corpus:
         self._documents = documents
         self._cache: OrderedDict[Hashable, Any] = OrderedDict()
         self._views: OrderedDict[Hashable, Corpus] = OrderedDict()
-        self._counted: tuple[Vocabulary, sparse.csr_array] | None = None
+        self._counts: OrderedDict[Any, sparse.csr_array] = OrderedDict()
         self.profile = index.profile
         self.language = index.profile.language
         self.embedding_size = index.embedding_size
@@ -161,10 +163,11 @@ class Corpus:
 
     def count(self, vocabulary: Vocabulary) -> sparse.csr_array:
         """Documents by terms. The vocabulary may come from any corpus."""
-        # A round of feedback counts one scorer's terms several times over.
-        if self._counted is None or not self._counted[0].counts_like(vocabulary):
-            self._counted = vocabulary, self._index.words.count(self._selection, vocabulary)
-        return self._counted[1]
+        key = next(filter(vocabulary.counts_like, self._counts), vocabulary)
+        words = self._index.words
+        return _remember(
+            self._counts, _MOST_COUNTS, key, lambda: words.count(self._selection, vocabulary)
+        )
 
     def count_passages(self, vocabulary: Vocabulary, n_passages: np.ndarray) -> sparse.csr_array:
         """Passages by terms: each document is cut evenly into its number of consecutive rows."""

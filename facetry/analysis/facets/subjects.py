@@ -101,8 +101,10 @@ def _purify(factors: Factors, members: np.ndarray) -> np.ndarray:
     points, loadings = factors.points, factors.loadings
     variances = ((loadings @ (points.T @ points)) * loadings).sum(axis=1)
     for _ in range(_N_ROUNDS):
-        told = _told(factors, members)
-        members, _ = _redraw(factors, members, (told / (variances + 1e-12)) ** _PURITY_POWER)
+        before, purity = members, _told(factors, members) / (variances + 1e-12)
+        members, _ = _redraw(factors, members, purity**_PURITY_POWER)
+        if np.array_equal(before, members):
+            break
     return members
 
 
@@ -119,7 +121,7 @@ def _share_words(factors: Factors, found: list[np.ndarray]) -> tuple[float, list
 def _told(factors: Factors, members: np.ndarray) -> np.ndarray:
     """How much of each word's variance lies between the clusters."""
     spreads = factors.points.T @ members / np.sqrt(np.maximum(members.sum(axis=0), 1))
-    return np.square(factors.loadings @ spreads).sum(axis=1)
+    return np.square(spreads.T @ factors.loadings.T).sum(axis=0)
 
 
 def _redraw(factors: Factors, members: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:

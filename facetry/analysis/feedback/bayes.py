@@ -5,9 +5,11 @@ from scipy import sparse
 
 from facetry.analysis.logistic import Features
 from facetry.text.linalg import cluster_sums, product, transposed_product
+from facetry.text.parallel import kernel
 
 # General words added to each cluster, as a share of the mean cluster's own.
 _SMOOTHING = 0.3
+_TRACE = np.float32(1e-3)
 # Where there are embeddings, they count this many times as much as the words.
 _EMBEDDING_WEIGHT = 2.0
 
@@ -21,12 +23,7 @@ def bayes_scores(features: Features, membership: np.ndarray | sparse.csr_array) 
         sums = transposed_product(features.terms, membership)
     else:
         sums = np.ascontiguousarray(cluster_sums(features.terms, membership).T)
-    general = sums.sum(axis=1, keepdims=True) + np.float32(1e-3)
-    totals = sums.sum(axis=0)
-    added = np.float32(_SMOOTHING) * np.sqrt(totals * totals.mean()) + np.float32(1e-3)
-    sums *= general.sum() / general
-    sums += added
-    sums /= totals + added
+    _as_ratios(sums)
     scores = standardized(product(features.terms, np.log(sums, out=sums)))
     sizes = membership.sum(axis=0)
     if features.dense.shape[1]:
@@ -35,6 +32,22 @@ def bayes_scores(features: Features, membership: np.ndarray | sparse.csr_array) 
         scores = standardized(scores + _EMBEDDING_WEIGHT * standardized(nearness))
     scores[:, sizes < 0.5] = scores.min() - 1
     return scores
+
+
+@kernel
+def _as_ratios(sums: np.ndarray) -> None:
+    """In place: each term's smoothed chance in each cluster, over its chance in general."""
+    totals, general = np.zeros(sums.shape[1], np.float32), np.full(len(sums), _TRACE)
+    for term in range(len(sums)):
+        for cluster in range(len(totals)):
+            totals[cluster] += sums[term, cluster]
+            general[term] += sums[term, cluster]
+    added = np.float32(_SMOOTHING) * np.sqrt(totals * np.float32(totals.mean())) + _TRACE
+    shares, everything = np.float32(1) / (totals + added), general.sum()
+    for term in range(len(sums)):
+        rarity = everything / general[term]
+        for cluster in range(len(totals)):
+            sums[term, cluster] = (sums[term, cluster] * rarity + added[cluster]) * shares[cluster]
 
 
 def standardized(scores: np.ndarray) -> np.ndarray:

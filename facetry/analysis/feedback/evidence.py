@@ -124,6 +124,15 @@ class Evidence:
         """Verdicts by labels: where those labels put each verdict's documents."""
         return (self.spread @ indicator(labels, max(self.n_clusters, labels.max() + 1))).toarray()
 
+    def objections(self, labels: np.ndarray) -> np.ndarray:
+        """The verdicts that go against those labels.
+
+        A confirmed word does only if another cluster has more of it: most words stand in many.
+        """
+        shares = self.shares(labels)
+        own = shares[np.arange(len(self)), self.labels]
+        return ((own > 0) & (own == shares.max(axis=1))) != self.belongs
+
     def agreement(self, labels: np.ndarray) -> np.ndarray:
         """For each verdict, the share of its documents that those labels put as it says."""
         inside = self.shares(labels)[np.arange(len(self)), self.labels]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facetry.analysis.describe import is_published_mixture
+from facetry.analysis.describe import fidelity, is_published_mixture
 from facetry.analysis.feedback.draft import Draft
 from facetry.analysis.feedback.housing import follow, house, suits, touched_up
 from facetry.analysis.feedback.refit import QUICK_REHEARSAL, Refit
@@ -12,9 +12,9 @@ from facetry.text.linalg import indicator
 
 # With more unlabelled documents than this, the labelled ones are examples rather than clusters.
 _PARTIAL = 0.5
-# A scorer is touched up, not fitted afresh, if it is this faithful and fewer documents move.
-_FAITHFUL = 0.996
-_FEW_MOVES = 0.0006
+# A scorer is touched up, not fitted afresh, if it stays this faithful and fewer documents move.
+_FAITHFUL = 0.995
+_FEW_MOVES = 0.003
 _FEWEST_TO_RESTART = 4
 
 
@@ -101,7 +101,7 @@ class Learning:
     def _restart_if_better(self, refit: Refit, before: np.ndarray) -> None:
         """Only a round that disagrees, with enough behind it, is worth the trial."""
         judged = refit.places[self._judged_earlier]
-        n_disagreeing = np.sum(refit.evidence.examples.agreement(before) < 0.5)
+        n_disagreeing = np.sum(refit.evidence.examples.objections(before))
         n_disagreeing += np.sum(before[refit.evidence.judged_rows] < 0)
         if n_disagreeing and n_disagreeing + len(judged) >= _FEWEST_TO_RESTART:
             unaided = before.copy()
@@ -127,9 +127,11 @@ class Learning:
         if not len(moved):
             return scorer
         n_seen = len(refit.sample) if refit else len(draft.rows)
-        if (self.parent.fidelity or 0) < _FAITHFUL or len(moved) > _FEW_MOVES * n_seen:
+        if len(moved) > _FEW_MOVES * n_seen:
             return None
-        return touched_up(scorer, draft.corpus.select(moved), labels[moved])
+        scorer = touched_up(scorer, draft.corpus.select(moved), labels[moved])
+        is_faithful = (fidelity(scorer, draft.assignments(), draft.corpus) or 0) >= _FAITHFUL
+        return scorer if is_faithful else None
 
     def _fresh_scorer(self, before: np.ndarray, refit: Refit | None) -> Scorer | None:
         draft = self.draft

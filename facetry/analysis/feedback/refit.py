@@ -36,7 +36,7 @@ class Refit:
         places = np.where(movable | draft.mask(draft.rows), places, -1)
         judged = np.concatenate([draft.judged(True)[0], draft.judged(False)[0]])
         size = min(_MOST_DOCUMENTS, _MOST_SCORES // len(draft.clusters))
-        rows = _sample(np.unique(places[places >= 0]), places[judged], size)
+        rows = _sample(np.flatnonzero(np.bincount(places[places >= 0])), places[judged], size)
         self.sample = texts.select(rows)
         numbering = np.full(len(texts) + 1, -1)
         numbering[rows] = np.arange(len(rows))
@@ -137,7 +137,7 @@ class Refit:
 def _sample(rows: np.ndarray, favoured: np.ndarray, size: int) -> np.ndarray:
     """Up to `size` of those rows. The favoured come first, until they fill two thirds."""
     # Rows are in the order of a hash, so the first ones are a fair sample.
-    favoured = np.intersect1d(rows, favoured)
+    favoured = rows[np.isin(rows, favoured)]
     others = np.setdiff1d(rows, favoured, assume_unique=True)
     others = others[: size - min(len(favoured), 2 * size // 3)]
     return np.sort(np.concatenate([favoured[: size - len(others)], others]))
