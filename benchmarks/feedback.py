@@ -43,6 +43,7 @@ REVIEWED = [
     ("reuters stories", "topic"),
     ("hotels", "deceptive"),
 ]
+CHOICES = ("review", "random", "errors only")
 N_ROUNDS, ROUND_SIZE = 5, 10
 MAILBOX_SEEDS = 2
 """The mailbox is small and its results vary, so it runs this many times as many seeds."""
@@ -106,10 +107,10 @@ def review_curves(bench: Bench) -> Table:
     curves = {}
     for task, gold in REVIEWED:
         user = SimulatedUser(bench.upload(task), gold)
-        for choice in "review", "random":
+        for choice in CHOICES:
             runs = [_curve(user, choice, seed) for seed in bench.seeds]
             curves[f"{task}: {gold}", choice] = np.mean(runs, axis=0).tolist()
-    for choice in "review", "random":
+    for choice in CHOICES:
         own = [curve for (_, chosen_by), curve in curves.items() if chosen_by == choice]
         curves["**mean**", choice] = np.mean(own, axis=0).tolist()
     judged = [ROUND_SIZE * n_rounds for n_rounds in range(N_ROUNDS + 1)]
@@ -158,6 +159,8 @@ def _curve(user: SimulatedUser, choice: str, seed: int) -> list[float]:
     curve = [user.score(organization, meanings=meanings)]
     for start in range(0, N_ROUNDS * ROUND_SIZE, ROUND_SIZE):
         rows = user.suggested(organization) if choice == "review" else shuffled[start:]
+        if choice == "errors only":
+            rows = shuffled[~user.is_right(organization, meanings)[shuffled]]
         organization = organization.refine(user.judge(rows[:ROUND_SIZE], meanings))
         curve.append(user.score(organization, meanings=meanings))
     return curve

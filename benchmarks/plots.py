@@ -33,6 +33,7 @@ def review_curves(
     for task, axes in zip(tasks, figure.subplots(3, 3, sharex=True).flat, strict=True):
         axes.plot(judged, curves[task, "review"], "o-", label="review")
         axes.plot(judged, curves[task, "random"], "o--", label="random", color="grey")
+        axes.plot(judged, curves[task, "errors only"], "x:", label="errors only")
         axes.set_title(task.strip("*"), fontsize=10)
     figure.supxlabel("documents judged")
     figure.supylabel("accuracy, %")

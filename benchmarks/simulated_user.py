@@ -50,10 +50,14 @@ class SimulatedUser:
         given: np.ndarray | None = None,
         meanings: Meanings | None = None,
     ) -> float:
-        """Accuracy on the rows not `given`. Without `meanings`, a cluster means its name."""
-        meant = [meanings[own.id] if meanings else own.name for own in organization.clusters]
-        right = np.array([*meant, ""])[self.uploaded.labels(organization)] == self.gold
+        """Accuracy on the rows not `given`."""
+        right = self.is_right(organization, meanings)
         return 100 * float(np.mean(right if given is None else np.delete(right, given)))
+
+    def is_right(self, organization: Organization, meanings: Meanings | None) -> np.ndarray:
+        """For each row. Without `meanings`, a cluster means its name."""
+        meant = [meanings[own.id] if meanings else own.name for own in organization.clusters]
+        return np.array([*meant, ""])[self.uploaded.labels(organization)] == self.gold
 
     def draw(self, n_each: int, seed: int) -> np.ndarray:
         random = np.random.default_rng(seed)

@@ -102,14 +102,13 @@ def _rounds(bench: Bench, found: Organization) -> dict[str, list[Json]]:
     task = TASKS["newsgroups"]
     rows = [row | {"id": at} for at, row in enumerate(task.rows(bench.folder), 1)]
     user = SimulatedUser(Uploaded(task, rows, bench.client.corpus(found.json["corpus"])), "group")
-    verdicts = user.judge(np.arange(100), user.meanings(found))
-    placed = {row["id"]: row["cluster"] for row in found.rows()}
-    corrections = [item for item in verdicts if placed[item["document"]] != item["cluster"]]
+    meanings = user.meanings(found)
+    corrections = user.judge(np.flatnonzero(~user.is_right(found, meanings))[:10], meanings)
     return {
         "1 correction": corrections[:1],
-        "10 corrections": corrections[:10],
+        "10 corrections": corrections,
         "20 keywords": [feedback.keyword(own, own.keywords[5]) for own in found.clusters],
-        "100 random documents": verdicts,
+        "100 random documents": user.judge(np.arange(100), meanings),
     }
 
 

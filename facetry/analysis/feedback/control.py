@@ -27,6 +27,10 @@ _OFTEN = 0.33
 _LEEWAY = 2.5
 # Between two clusters, errors alone read exactly like a wish to swap them, so some must agree.
 _LEAST_AGREEING = 0.15
+# Errors taken for examples pass clusters round: one keeps under this share of its documents, or
+# the corrections lie less deep than this.
+_LEAST_KEPT = 0.1
+_SHALLOW = 0.4
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,17 @@ class Control:
         weights = evidence.weights.copy()
         weights[doubtful] *= min(1, (due + 1) / max(1, len(doubtful)))
         return replace(evidence, weights=weights)
+
+    def overturns(self, labels: np.ndarray) -> bool:
+        """Whether those labels come of a round that is mostly corrections, read as examples."""
+        agree, placed = self._fresh[1], self.unaided >= 0
+        if not len(agree) or agree.mean() > 0.5:
+            return False
+        before, n_clusters = self.unaided[placed], self.confirmed.n_clusters
+        kept = np.bincount(before[labels[placed] == before], minlength=n_clusters)
+        is_emptied = kept < _LEAST_KEPT * np.bincount(before, minlength=n_clusters)
+        only_errors = agree.mean() < _LEAST_AGREEING
+        return bool(only_errors and is_emptied.any()) or self.depth(labels) < _SHALLOW
 
     def depth(self, labels: np.ndarray) -> float:
         """How far inside the region that `labels` would move the corrections lie, from 0 to 1.

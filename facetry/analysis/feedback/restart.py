@@ -88,7 +88,9 @@ def restart_if_better(stage: Stage, unaided: np.ndarray, is_manner: bool) -> Res
         return None
     if control.is_fair():
         stage.sample = replace(stage.sample, evidence=control.evened(stage.sample.evidence))
-        return _from_fair_sample(stage, unchanged, standing, control.means_otherwise())
+        found = _from_fair_sample(stage, unchanged, standing, control.means_otherwise())
+        overturns = found and control.overturns(found.scores[stage.rows].argmax(axis=1))
+        return None if overturns else found
     stage.sample = replace(stage.sample, trust=_TRUST)
     return _from_corrections(stage, control, standing)
 

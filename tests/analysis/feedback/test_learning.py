@@ -40,6 +40,12 @@ def test_one_correction_does_not_reshuffle():
     assert child.fidelity == 1
 
 
+def test_corrections_of_plain_documents_do_not_pass_the_clusters_round():
+    parent = found(CORPUS, THEMES)
+    corrections = [document(f"k{(THEMES[at] + 1) % 4 + 1}", at + 1) for at in range(0, 600, 25)]
+    assert len(moved(parent, refine(parent, CORPUS, *corrections))) < 2 * len(corrections)
+
+
 def test_five_keywords_move_their_documents():
     parent = found(CORPUS, np.where(THEMES == 3, 2, THEMES))
     child = refine(parent, CORPUS, *keywords("k1", theme_words(3)))
