@@ -32,6 +32,7 @@ TRAINING_SETS = [
     ("books+dvd", "sentiment"),
     ("webkb", "page_type"),
     ("german", "topic"),
+    ("reuters stories", "place"),
 ]
 REVIEWED = [
     ("mailbox", "folder"),

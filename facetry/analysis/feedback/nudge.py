@@ -37,7 +37,9 @@ def nudge(
     scores = bayes_scores(features, indicator(before, n_clusters))
     best, margin = scores.max(axis=1), margins(scores)
     unit = max(float(np.median(margin)), 1e-3)
-    extra = _LOOKALIKE_PUSH * _lookalikes(features, evidence, scores.argmax(axis=1))
+    extra = _LOOKALIKE_PUSH * _lookalikes(
+        features, _corrections(evidence, before), scores.argmax(axis=1)
+    )
     extra = unit * (extra + _KEYWORD_PUSH * evidence.pushes)
 
     stay = np.flatnonzero((before >= 0) & (before == start))
@@ -56,10 +58,15 @@ def nudge(
     return labels
 
 
+def _corrections(evidence: Evidence, before: np.ndarray) -> Evidence:
+    """Verdicts that have just moved a document. The clusters have taken in all the others."""
+    judged = evidence.select(evidence.of_document)
+    return judged.select((judged.agreement(before) < 1) | (before[judged.judged_rows] < 0))
+
+
 def _lookalikes(features: Features, evidence: Evidence, predicted: np.ndarray) -> np.ndarray:
     """Documents by clusters: likeness to judged documents that the model had wrong."""
-    judged = evidence.select(evidence.of_document)
-    wrong = judged.select(judged.agreement(predicted) < 1)
+    wrong = evidence.select(evidence.agreement(predicted) < 1)
     if not len(wrong):
         return np.zeros((len(predicted), evidence.n_clusters), np.float32)
     rows = wrong.judged_rows

@@ -26,6 +26,8 @@ _SIZING_ROUNDS = 5
 _SIZING_SHARPNESS = 2.0
 # At 1, a large cluster would go on swallowing a small one.
 _SIZE_WEIGHT = 0.9
+# Examples this lopsided were not picked cluster by cluster, and so tell the sizes themselves.
+_UNEVEN = 1.5
 
 _FEWEST_ERRORS = 4
 _FEWEST_AGAINST_A_MANNER = 16
@@ -59,6 +61,7 @@ class Comparison:
     sharpness: float
     log_evidence: float
     """How likely the held-out verdicts are, on average over all the blends that were tried."""
+    n_examples: np.ndarray
 
     def perform(self) -> Restart:
         chosen = np.flatnonzero(self.weights > _NEGLIGIBLE * self.weights.max())
@@ -66,7 +69,10 @@ class Comparison:
             np.float32(self.sharpness * self.weights[at]) * self.views[at].perform()
             for at in chosen
         ]
-        return Restart(_with_sizes(np.sum(parts, axis=0)), self.views[self.weights.argmax()].space)
+        scores = np.sum(parts, axis=0)
+        if self.n_examples.max() <= _UNEVEN * self.n_examples.min():
+            scores = _with_sizes(scores)
+        return Restart(scores, self.views[self.weights.argmax()].space)
 
 
 def restart(stage: Stage) -> Restart:
@@ -147,7 +153,7 @@ def _compare(
         answers |= {view: exam.sit(view.rehearse) for view in stage.dimensions()}
 
     blends, priors = np.eye(len(answers)), np.array([view.prior for view in answers])
-    if evidence.confirmed.sum(axis=0).all():
+    if (n_examples := evidence.confirmed.sum(axis=0)).all():
         classifier = stage.classifier()
         answers[classifier] = exam.sit(classifier.rehearse)
         ones = np.ones((len(blends), 1))
@@ -160,6 +166,5 @@ def _compare(
     likelihoods += exam.weights.sum() * blends @ [view.handicap for view in answers]
     weights = softmax(_TEMPER * likelihoods[None] + priors)[0] @ blends
     log_evidence = np.logaddexp.reduce(likelihoods + priors) - np.logaddexp.reduce(priors)
-    return Comparison(
-        list(answers), weights, exam.sharpness(Answers.blend(sat, weights)), log_evidence
-    )
+    sharpness = exam.sharpness(Answers.blend(sat, weights))
+    return Comparison(list(answers), weights, sharpness, log_evidence, n_examples)

@@ -9,7 +9,16 @@ from facetry.plugins import Context
 from facetry.plugins.host import run_algorithm
 from facetry.plugins.speclustering import SpeClustering
 from facetry.text.corpus import Corpus
-from tests.analysis.feedback.making import imported, keywords, refine, rows, theme_words, themed
+from tests.analysis.feedback.making import (
+    document,
+    imported,
+    keywords,
+    moved,
+    refine,
+    rows,
+    theme_words,
+    themed,
+)
 from tests.analysis.feedback.reviews import REVIEWS, TONES
 from tests.analysis.planted import matches, themed_texts
 
@@ -50,6 +59,14 @@ def test_as_many_examples_of_each_do_not_make_the_clusters_even():
     truth = np.array(list("abc"))[themes]
     given = [name if at < 30 or (at >= 600 and at % 2) else None for at, name in enumerate(truth)]
     assert np.mean(names(steer(corpus, confirmed=imported(corpus, given))) == truth) > 0.87
+
+
+def test_a_noisy_training_set_does_not_push_again_in_later_rounds():
+    corpus, themes = themed([400] * 3, specific=0.1)
+    noisy = np.where(np.arange(1200) % 7, themes, 0)
+    given = ["abc"[theme] if at % 3 else None for at, theme in enumerate(noisy)]
+    parent = steer(corpus, confirmed=imported(corpus, given))
+    assert moved(parent, refine(parent, corpus, document("k1", 2))) == set()
 
 
 def test_confirmed_documents_bind_however_odd_and_in_every_descendant():
