@@ -16,6 +16,8 @@ _PARTIAL = 0.5
 _FAITHFUL = 0.995
 _FEW_MOVES = 0.003
 _FEWEST_TO_RESTART = 4
+# Fewer objections than this share of the earlier verdicts do not reopen what those settled.
+_NEWS = 0.01
 
 
 class Learning:
@@ -103,7 +105,8 @@ class Learning:
         judged = refit.places[self._judged_earlier]
         n_disagreeing = np.sum(refit.evidence.examples.objections(before))
         n_disagreeing += np.sum(before[refit.evidence.judged_rows] < 0)
-        if n_disagreeing and n_disagreeing + len(judged) >= _FEWEST_TO_RESTART:
+        is_news = n_disagreeing > _NEWS * len(judged)
+        if is_news and n_disagreeing + len(judged) >= _FEWEST_TO_RESTART:
             unaided = before.copy()
             unaided[judged[judged >= 0]] = -1
             refit.restart_if_better(unaided)

@@ -78,4 +78,6 @@ def _lookalikes(features: Features, evidence: Evidence, predicted: np.ndarray) -
     terms = scale_rows(squared, 1 / (squared.multiply(terms).sum(axis=1) + 1e-9))
     # Corrections that resemble each other share one push, so that many do not swamp the model.
     overlap = product(terms, transposed_product(terms, np.ones(len(rows))))
-    return product(features.terms, transposed_product(terms, errors / (1 + overlap[:, None])))
+    pushes = product(features.terms, transposed_product(terms, errors / (1 + overlap[:, None])))
+    # Where common words count, as in a tone, every document is a little like every correction.
+    return pushes - np.median(pushes, axis=0)
