@@ -45,13 +45,16 @@ REVIEWED = [
     ("hotels", "deceptive"),
 ]
 CHOICES = ("review", "random", "errors only")
-N_ROUNDS, ROUND_SIZE = 5, 10
+MANNERS = [("books+dvd", "sentiment"), ("hotels", "deceptive"), ("sentences", "sentiment")]
+ROUND_SIZE = 10
+JUDGED = range(0, 51, ROUND_SIZE)
 MAILBOX_SEEDS = 2
 """The mailbox is small and its results vary, so it runs this many times as many seeds."""
 
 
 def run(bench: Bench) -> list[Table]:
-    return [few_examples(bench), training_sets(bench), review_curves(bench), five_kinds(bench)]
+    tables = few_examples, training_sets, review_curves, corrected_manners, five_kinds
+    return [table(bench) for table in tables]
 
 
 def few_examples(bench: Bench) -> Table:
@@ -109,20 +112,32 @@ def review_curves(bench: Bench) -> Table:
     for task, gold in REVIEWED:
         user = SimulatedUser(bench.upload(task), gold)
         for choice in CHOICES:
-            runs = [_curve(user, choice, seed) for seed in bench.seeds]
+            runs = [_curve(user, user.first_clustering(seed), choice, seed) for seed in bench.seeds]
             curves[f"{task}: {gold}", choice] = np.mean(runs, axis=0).tolist()
     for choice in CHOICES:
         own = [curve for (_, chosen_by), curve in curves.items() if chosen_by == choice]
         curves["**mean**", choice] = np.mean(own, axis=0).tolist()
-    judged = [ROUND_SIZE * n_rounds for n_rounds in range(N_ROUNDS + 1)]
     if bench.images:
-        plots.review_curves(bench.images / "review-curves.png", judged, curves)
+        plots.review_curves(bench.images / "review-curves.png", JUDGED, curves)
     return Table(
         "Feedback: answering review",
-        ["task", "documents chosen by", *(f"{count} judged" for count in judged)],
+        ["task", "documents chosen by", *(f"{count} judged" for count in JUDGED)],
         [[*key, *curve] for key, curve in curves.items()],
         f"Accuracy on all documents, after each round of {ROUND_SIZE} judgements.",
     )
+
+
+def corrected_manners(bench: Bench) -> Table:
+    rows = []
+    for task, gold in MANNERS:
+        user = SimulatedUser(bench.upload(task), gold)
+        curves = [
+            _curve(user, user.best_dimension(seed), "errors only", seed) for seed in bench.seeds
+        ]
+        rows.append([f"{task}: {gold}", *np.mean(curves, axis=0).tolist()])
+    note = "The same, correcting only errors, on a discovered dimension that cuts across subjects."
+    columns = ["task", *(f"{count} judged" for count in JUDGED)]
+    return Table("Feedback: correcting a tone", columns, rows, note)
 
 
 def five_kinds(bench: Bench) -> Table:
@@ -153,12 +168,11 @@ def five_kinds(bench: Bench) -> Table:
     )
 
 
-def _curve(user: SimulatedUser, choice: str, seed: int) -> list[float]:
-    organization = user.first_clustering(seed)
+def _curve(user: SimulatedUser, organization: Organization, choice: str, seed: int) -> list[float]:
     meanings = user.meanings(organization)
     shuffled = np.random.default_rng(seed).permutation(len(user.gold))
     curve = [user.score(organization, meanings=meanings)]
-    for start in range(0, N_ROUNDS * ROUND_SIZE, ROUND_SIZE):
+    for start in JUDGED[:-1]:
         rows = user.suggested(organization) if choice == "review" else shuffled[start:]
         if choice == "errors only":
             rows = shuffled[~user.is_right(organization, meanings)[shuffled]]

@@ -39,6 +39,11 @@ class SimulatedUser:
     def first_clustering(self, seed: int) -> Organization:
         return self.corpus.cluster(len(self.classes), seed=seed)
 
+    def best_dimension(self, seed: int) -> Organization:
+        found = self.corpus.discover(seed=seed)
+        fitting = [own for own in found if len(own.clusters) == len(self.classes)]
+        return max(fitting, key=lambda own: self.score(own, meanings=self.meanings(own)))
+
     def meanings(self, organization: Organization) -> Meanings:
         table = self._table(organization)
         pairs = zip(*linear_sum_assignment(-table), strict=True)

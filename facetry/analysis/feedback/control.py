@@ -38,7 +38,7 @@ class Control:
     scores: np.ndarray
     """From a model of the present clusters that saw neither the judged nor the control rows."""
     rows: np.ndarray
-    confirmed: Evidence
+    judged: Evidence
     unaided: np.ndarray
 
     @classmethod
@@ -47,7 +47,11 @@ class Control:
         rows = np.flatnonzero(np.random.default_rng(seed).random(len(present)) < _CONTROL_SHARE)
         present[rows] = present[evidence.judged_rows] = -1
         scores = replace(lesson, present=present).as_it_stands()
-        return cls(scores, rows, evidence.select(evidence.of_document & evidence.belongs), unaided)
+        return cls(scores, rows, evidence.select(evidence.of_document), unaided)
+
+    @cached_property
+    def confirmed(self) -> Evidence:
+        return self.judged.select(self.judged.belongs)
 
     @cached_property
     def _choices(self) -> np.ndarray:
@@ -116,8 +120,8 @@ class Control:
         It is about 1/2 if the whole region is wrong, and less if only its rim is.
         """
         behind = self.scores.max(axis=1) - self.scores[np.arange(len(labels)), labels]
-        rows = self.confirmed.judged_rows
-        mended = rows[(labels[rows] == self.confirmed.labels) & (behind[rows] > 0)]
+        rows = self.judged.judged_rows
+        mended = rows[(self.judged.agreement(labels) > 0) & (behind[rows] > 0)]
         moving = self.rows[behind[self.rows] > 0]
         return (
             float(_ranks(behind[mended], behind[moving]).mean())

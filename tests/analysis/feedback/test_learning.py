@@ -1,9 +1,12 @@
 """What the model makes of verdicts: enough documents move, and no more."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from facetry.analysis.facets import discover
+from facetry.analysis.features import FeatureSpace
 from facetry.analysis.feedback import apply_feedback, refit
 from facetry.analysis.review import review
 from facetry.text.corpus import Corpus
@@ -112,6 +115,16 @@ def test_correcting_a_tone_keeps_it_a_tone():
         corrections = [document(f"k{truth[at] + 1}", at + 1) for at in errors]
         organization = refine(organization, REVIEWS, document(f"k{truth[0] + 1}", 1), *corrections)
     assert np.mean(organization.assignments.labels == truth) > np.mean(labels == truth)
+
+
+def test_a_correction_draws_its_lookalikes_and_not_every_document():
+    space = FeatureSpace.plain(CORPUS)
+    texts = [f"{text} {'common ' * 30}" for text in themed_texts([300] * 2, specific=0.1)[0]]
+    corpus, themes = Corpus.from_texts(texts), np.arange(600) // 300
+    space = replace(space, vocabulary=corpus.terms, term_weights=np.ones(len(corpus.terms), "f"))
+    parent = found(corpus, themes, space=space)
+    child = refine(parent, corpus, *(document("k2", at) for at in range(1, 11)), start="simple")
+    assert len(moved(parent, child)) < 40
 
 
 def test_examples_of_a_tone_turn_a_split_by_topic_into_it():
