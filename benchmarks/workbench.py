@@ -13,7 +13,7 @@ from tests.browser.chromium import SMALL_LAPTOP, open_chromium
 Step = tuple[str, Callable[[], Any], str | None]
 """A name, what the analyst does, and a selector for what should then appear."""
 
-PATIENCE_MS = 600_000
+PATIENCE_MS = 60_000
 WATCH_FREEZES = """
     window.freezes = [];
     const note = (tasks) => freezes.push(...tasks.getEntries().map((task) => task.duration));
@@ -38,6 +38,9 @@ def run(bench: Bench) -> list[Table]:
         page.set_default_timeout(PATIENCE_MS)
         page.add_init_script(WATCH_FREEZES)
         page.goto(bench.client.url)
+        if bench.client.key:
+            page.get_by_label("API key").fill(bench.client.key)
+            page.keyboard.press("Enter")
         rows = [_measure(page, *step) for step in _steps(page, corpus_file(bench.folder, "imdb"))]
     note = (
         "One pass in headless Chromium at 1280 × 720, on the same machine as the service. The time "

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from facetry.analysis.clustering import Clustering
 from facetry.analysis.facets import discover
@@ -137,6 +136,8 @@ class Stage:
 
 def match(labels: np.ndarray, evidence: Evidence) -> np.ndarray:
     """For each cluster of the evidence, the label that its verdicts fit best, one to one."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
     signed = np.where(evidence.belongs, evidence.weights, -evidence.weights)[:, None]
     table = indicator(evidence.labels, evidence.n_clusters).T @ (signed * evidence.shares(labels))
     return linear_sum_assignment(table, maximize=True)[1]
