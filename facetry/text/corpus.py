@@ -32,7 +32,7 @@ _FEWEST_TERMS = 2
 _LATENT_SIZE = 100
 _LATENT_SAMPLE = 20_000
 _MOST_CACHED = 24
-_MOST_VIEWS = 4
+_MOST_VIEWS = 6
 # A round of feedback turns from a scorer's terms to its verdicts' words, and back.
 _MOST_COUNTS = 3
 

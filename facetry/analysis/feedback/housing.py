@@ -27,13 +27,17 @@ def suits(scorer: Scorer, draft: Draft) -> bool:
 
 
 def touched_up(scorer: Scorer, corpus: Corpus, labels: np.ndarray) -> Scorer:
-    """Teach it a few documents by their most peculiar terms, which changes little else."""
+    """Teach it a few documents by their rarest terms, which changes little else."""
     features, weights = (
         scorer.features(corpus),
         replace(scorer.weights, terms=scorer.weights.terms.copy()),
     )
-    peculiar = with_data(features.terms, features.terms.data**3)
-    grip = np.maximum(peculiar.multiply(features.terms).sum(axis=1), 1e-6)
+    frequencies = np.concatenate(
+        [scorer.space.vocabulary.frequencies, scorer.space.people.frequencies]
+    )
+    rarity = 1 / np.maximum(frequencies[features.terms.indices], 1).astype(np.float32)
+    peculiar = with_data(features.terms, features.terms.data * rarity)
+    grip = np.maximum(peculiar.multiply(features.terms).sum(axis=1), 1e-12)
     for _ in range(_N_PASSES):
         scores = weights.support(features) + weights.bias
         steps = (_LEAD - leads(scores, labels)).clip(0) / (2 * grip)
