@@ -29,7 +29,7 @@ _LEEWAY = 2.5
 _LEAST_AGREEING = 0.15
 # Errors taken for examples pass clusters round: one keeps under this share of its documents, or
 # the corrections lie less deep than this.
-_LEAST_KEPT = 0.1
+_LEAST_KEPT = 0.15
 _SHALLOW = 0.4
 
 
