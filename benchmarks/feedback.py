@@ -111,8 +111,9 @@ def review_curves(bench: Bench) -> Table:
     curves = {}
     for task, gold in REVIEWED:
         user = SimulatedUser(bench.upload(task), gold)
+        firsts = {seed: user.first_clustering(seed) for seed in bench.seeds}
         for choice in CHOICES:
-            runs = [_curve(user, user.first_clustering(seed), choice, seed) for seed in bench.seeds]
+            runs = [_curve(user, first, choice, seed) for seed, first in firsts.items()]
             curves[f"{task}: {gold}", choice] = np.mean(runs, axis=0).tolist()
     for choice in CHOICES:
         own = [curve for (_, chosen_by), curve in curves.items() if chosen_by == choice]

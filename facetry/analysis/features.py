@@ -39,6 +39,11 @@ class FeatureSpace:
             embedding_weight=EMBEDDING_WEIGHT if corpus.embedding_size else 0.0,
         )
 
+    @property
+    def frequencies(self) -> np.ndarray:
+        """How many documents had each word, and then each person."""
+        return np.concatenate([self.vocabulary.frequencies, self.people.frequencies])
+
     def words_of(self, corpus: Corpus) -> sparse.csr_array:
         return weigh(corpus.count(self.vocabulary), self.term_weights)
 

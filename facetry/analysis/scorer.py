@@ -196,7 +196,7 @@ def bounded_space(space: FeatureSpace, n_clusters: int) -> FeatureSpace:
     most = _MOST_WEIGHTS // max(1, n_clusters)
     if len(space.vocabulary) + len(space.people) <= most:
         return space
-    frequencies = np.concatenate([space.vocabulary.frequencies, space.people.frequencies])
+    frequencies = space.frequencies
     kept = np.zeros(len(frequencies), bool)
     kept[np.argsort(-frequencies, kind="stable")[:most]] = True
     return space.keep_terms(*np.split(kept, [len(space.vocabulary)]))

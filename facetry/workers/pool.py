@@ -134,9 +134,10 @@ class Pool:
             self._wanted -= 1
             runner = self._best_free(interactive) or self._add()
             self._working[runner] = interactive
-            for working, is_interactive in self._working.items():
-                if any(self._working.values()) and not is_interactive:
-                    working.give_way()
+            if any(self._working.values()):
+                for working, is_interactive in self._working.items():
+                    if not is_interactive:
+                        working.give_way()
         try:
             yield runner
         finally:

@@ -32,10 +32,7 @@ def touched_up(scorer: Scorer, corpus: Corpus, labels: np.ndarray) -> Scorer:
         scorer.features(corpus),
         replace(scorer.weights, terms=scorer.weights.terms.copy()),
     )
-    frequencies = np.concatenate(
-        [scorer.space.vocabulary.frequencies, scorer.space.people.frequencies]
-    )
-    rarity = 1 / np.maximum(frequencies[features.terms.indices], 1).astype(np.float32)
+    rarity = 1 / np.maximum(scorer.space.frequencies[features.terms.indices], 1).astype(np.float32)
     peculiar = with_data(features.terms, features.terms.data * rarity)
     grip = np.maximum(peculiar.multiply(features.terms).sum(axis=1), 1e-12)
     for _ in range(_N_PASSES):
